@@ -1,0 +1,31 @@
+# Language level, warnings, sanitizers and ccache.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(ALLOT_CCACHE ccache)
+if(ALLOT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # With a base directory, two checkouts share their cache entries.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${ALLOT_CCACHE})
+endif()
+
+if(ALLOT_SANITIZERS)
+  add_compile_options(-fsanitize=${ALLOT_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${ALLOT_SANITIZERS})
+endif()
+
+# What Allot's own sources are compiled with, and its dependencies and users are not.
+add_library(allot_settings INTERFACE)
+target_include_directories(allot_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(allot_settings INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+  -Wno-missing-field-initializers # Designated initializers leave out defaults on purpose.
+  -ffp-contract=off # The portable kernels give the same bits with and without FMA.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 sees overlaps in std::string that are not there.
+  $<$<BOOL:${ALLOT_WARNINGS_AS_ERRORS}>:-Werror>)
+target_link_libraries(allot_settings INTERFACE fmt::fmt)

@@ -1,0 +1,4 @@
+allot_component(allot_formats IN allot SOURCES
+  file.cc)
+
+add_subdirectory(media)

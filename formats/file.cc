@@ -1,0 +1,60 @@
+#include "formats/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <vector>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace allot {
+namespace {
+
+// Keeps an endless stream, such as /dev/zero, from taking all memory.
+constexpr size_t kMaxStreamBytes = size_t{1} << 30;
+
+Error SystemError(int code) { return {ErrorCode::kIo, std::generic_category().message(code)}; }
+
+Result<Bytes> ReadToEnd(int descriptor) {
+  constexpr size_t kChunk = 1 << 16;
+  std::vector<std::byte> contents;
+  for (size_t size = 0;;) {
+    ALLOT_REQUIRE(size <= kMaxStreamBytes, kOutOfMemory, "it is a stream of more than {}; save it to a file",
+                  FormatBytes(kMaxStreamBytes));
+    contents.resize(size + kChunk);
+    const ssize_t count = read(descriptor, contents.data() + size, kChunk);
+    if (count == 0) return Bytes::CopyOf(std::span(contents).first(size));
+    if (count < 0 && errno != EINTR) return SystemError(errno);
+    if (count > 0) size += count;
+  }
+}
+
+Result<Bytes> MapOrRead(int descriptor) {
+  struct stat facts{};
+  if (fstat(descriptor, &facts) != 0) return SystemError(errno);
+  ALLOT_REQUIRE(!S_ISDIR(facts.st_mode), kIo, "it is a folder, not a file");
+  if (!S_ISREG(facts.st_mode) || facts.st_size == 0) return ReadToEnd(descriptor);
+
+  const auto size = static_cast<size_t>(facts.st_size);
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  if (start == MAP_FAILED) return SystemError(errno);
+  return Bytes(std::shared_ptr<void>(start, [size](void* mapping) { munmap(mapping, size); }),
+               {static_cast<const std::byte*>(start), size});
+}
+
+}  // namespace
+
+Result<Bytes> MapFile(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  Result<Bytes> bytes = descriptor < 0 ? SystemError(errno) : MapOrRead(descriptor);
+  if (descriptor >= 0) close(descriptor);
+  if (!bytes.ok()) return Within(fmt::format("cannot read '{}'", path), bytes.error());
+  return bytes;
+}
+
+}  // namespace allot

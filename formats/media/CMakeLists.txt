@@ -1,0 +1,2 @@
+allot_component(allot_media IN allot_tools SOURCES
+  output_files.cc)

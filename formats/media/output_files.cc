@@ -1,0 +1,56 @@
+#include "allot/tools/output_files.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+
+#include "core/error.h"
+#include "core/guard.h"
+
+namespace allot {
+namespace {
+
+namespace fs = std::filesystem;
+
+Error CannotWrite(const std::string& path, std::error_code cause = {errno, std::generic_category()}) {
+  return MakeError(ErrorCode::kIo, "cannot write '{}': {}", path, cause.message());
+}
+
+}  // namespace
+
+OutputFiles::~OutputFiles() {
+  for (const Pending& file : pending_) std::remove(file.temporary.c_str());
+}
+
+Status OutputFiles::Add(const std::string& path, std::span<const std::byte> contents) {
+  return Guarded([&]() -> Status {
+    std::error_code error;
+    // Renaming onto a device or a pipe would replace it.
+    const fs::file_status existing = fs::status(path, error);
+    ALLOT_REQUIRE(!fs::exists(existing) || fs::is_regular_file(existing), kIo,
+                  "cannot write '{}': it exists and is not a regular file", path);
+    const fs::path folder = fs::path(path).parent_path();
+    if (!folder.empty() && !fs::create_directories(folder, error) && error) return CannotWrite(path, error);
+
+    const std::string temporary =
+        folder / fmt::format(".allot-{}-{}-{}", getpid(), static_cast<void*>(this), pending_.size());
+    pending_.push_back({temporary, path});
+    std::FILE* file = std::fopen(temporary.c_str(), "wb");
+    if (file == nullptr) return CannotWrite(path);
+    const bool written = contents.empty() || std::fwrite(contents.data(), contents.size(), 1, file) == 1;
+    if (std::fclose(file) != 0 || !written) return CannotWrite(path);
+    return {};
+  });
+}
+
+Status OutputFiles::Commit() {
+  for (const Pending& file : pending_) {
+    if (std::rename(file.temporary.c_str(), file.destination.c_str()) != 0) return CannotWrite(file.destination);
+  }
+  pending_.clear();
+  return {};
+}
+
+}  // namespace allot

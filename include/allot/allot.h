@@ -1,0 +1,20 @@
+// Everything that an app needs to load, place and run a model. docs/library.md has a tour.
+#pragma once
+
+#include <string_view>
+
+#include "allot/log.h"
+#include "allot/model.h"
+#include "allot/options.h"
+#include "allot/plan.h"
+#include "allot/session.h"
+#include "allot/status.h"
+#include "allot/support.h"
+#include "allot/tensor.h"
+
+namespace allot {
+
+// Such as "0.1.0".
+std::string_view Version();
+
+}  // namespace allot

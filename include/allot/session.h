@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "allot/model.h"
+#include "allot/options.h"
+#include "allot/plan.h"
+#include "allot/status.h"
+#include "allot/tensor.h"
+
+namespace allot {
+
+// Places a model without compiling or running it. A model with unsupported operators still gets a Plan.
+Result<Plan> Explain(const Model& model, const Options& options = {});
+
+// Why the plan cannot run: every unsupported operator with its shapes, neighbours and remedy.
+Status CheckRunnable(const Plan& plan);
+
+// Where the time of one run went.
+struct Profile {
+  struct SegmentTime {
+    double us = 0;
+    bool simulated = false;  // `us` is the NPU's modelled time, not what simulating it took.
+  };
+  std::vector<SegmentTime> segments;  // As in Plan::segments.
+
+  double total_us() const;
+  // Whether total_us() includes a modelled time.
+  bool simulated() const;
+};
+
+// A model that is placed, compiled and ready to run, with its tensors and state.
+// One thread at a time may use a session; only Cancel may come from another.
+class Session {
+ public:
+  static Result<Session> Create(const Model& model, const Options& options = {});
+
+  Session(Session&&) noexcept;
+  Session& operator=(Session&&) noexcept;
+  ~Session();
+
+  // The reference lasts until the next Run or Resize, either of which may place the model again.
+  const Plan& plan() const;
+  int threads() const;
+
+  // Views last until Resize; that of an output whose shape depends on data, until the next Run.
+  // Inputs start as zero bytes and keep their values from run to run. `index` must be below the count.
+  size_t input_count() const;
+  size_t output_count() const;
+  MutableTensorView input(size_t index);
+  TensorView output(size_t index) const;
+
+  // If a device fails, a model without state is placed again without it and rerun. A model with state returns the
+  // error, and needs Reset before it runs on the new plan.
+  Status Run(Profile* profile = nullptr);
+
+  // Plans again for new input shapes, one for each input, and clears inputs and state. On failure nothing changes.
+  Status Resize(std::span<const Shape> input_shapes);
+  // Returns the state that persists between runs to its initial value.
+  void Reset();
+  // Makes the run in progress, if any, end with kCancelled after its current step.
+  void Cancel();
+
+ private:
+  class Impl;
+  explicit Session(std::unique_ptr<Impl> impl);
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace allot

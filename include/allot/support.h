@@ -1,0 +1,37 @@
+// What each delegate takes. These are the tables that placement itself uses.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "allot/options.h"
+#include "allot/plan.h"
+#include "allot/status.h"
+
+namespace allot {
+
+struct RuleInfo {
+  std::string id;
+  std::string requirement;
+  std::string remedy;
+};
+
+struct OperatorSupportInfo {
+  std::string type;
+  std::vector<Precision> precisions;
+  // Further precisions that run as dequantize, float kernel, requantize.
+  std::vector<Precision> through_float;
+  std::vector<RuleInfo> rules;
+};
+
+struct DelegateSupportInfo {
+  std::string delegate;
+  Device device = Device::kCpu;
+  std::vector<RuleInfo> common_rules;          // These apply to every operator.
+  std::vector<OperatorSupportInfo> operators;  // By name.
+};
+
+// The tables of the delegates that `options` names, or of all if it names none. No device is needed.
+Result<std::vector<DelegateSupportInfo>> DescribeSupport(const Options& options = {});
+
+}  // namespace allot

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "allot/status.h"
+
+namespace allot {
+
+// Files that appear whole and together, or not at all. Each is written under a temporary name beside its
+// destination; Commit renames them, and the destructor removes what was not committed.
+class OutputFiles {
+ public:
+  OutputFiles() = default;
+  OutputFiles(const OutputFiles&) = delete;
+  OutputFiles& operator=(const OutputFiles&) = delete;
+  ~OutputFiles();
+
+  // Creates missing folders on the way to `path`.
+  Status Add(const std::string& path, std::span<const std::byte> contents);
+  Status Commit();
+
+ private:
+  struct Pending {
+    std::string temporary;
+    std::string destination;
+  };
+  std::vector<Pending> pending_;
+};
+
+}  // namespace allot

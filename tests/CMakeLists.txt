@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+
+# allot_test(NAME SOURCES files... [LINKS targets...]) adds one test program, which CTest runs as a whole.
+function(allot_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE allot_test_support ${arg_LINKS})
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(formats/media)
+add_subdirectory(analysis)

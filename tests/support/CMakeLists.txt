@@ -1,0 +1,5 @@
+add_library(allot_test_support STATIC
+  temporary_folder.cc)
+target_link_libraries(allot_test_support PUBLIC allot allot_settings GTest::gmock GTest::gtest_main)
+# Test code is long and runs briefly, so optimizing it costs more than it saves.
+target_compile_options(allot_test_support PUBLIC -O0)
