@@ -3,6 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
+# isort: split
 from network import CELL_COUNT, INPUT_SIZE, LAYERS, TYPICAL_REACH, Weights, cell_centres, forward
 from pictures import LABELS, Picture
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
+# isort: split
 from pictures import HELD_OUT_SEED, Bytes, Floats, Shape, random_pictures
 
 HELD_OUT_COUNT = 1000

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import tensorflow as tf
 
+# isort: split
 from pictures import LABELS, Floats
 
 INPUT_SIZE = 96

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
+# isort: split
 from convert import convert_to_float, convert_to_int8
 from evaluate import accuracy_report
 from network import CELL_COUNT, INPUT_SIZE, LAYERS, TYPICAL_REACH, Weights, cell_centres, forward
