@@ -1,6 +1,40 @@
 allot_component(allot_core IN allot SOURCES
   bytes.cc
   error.cc
+  graph.cc
+  kernel.cc
   log.cc
+  memory_planner.cc
+  operator.cc
+  ops/checks.cc
+  ops/conversion.cc
+  ops/convolution.cc
+  ops/detection.cc
+  ops/elementwise.cc
+  ops/gather.cc
+  ops/joining.cc
+  ops/matrix.cc
+  ops/normalization.cc
+  ops/opaque.cc
+  ops/padding.cc
+  ops/pooling.cc
+  ops/rearranging.cc
+  ops/reduction.cc
+  ops/reshape.cc
+  ops/resize.cc
+  ops/slicing.cc
+  ops/weighted.cc
+  ops/window.cc
+  passes/fold_constants.cc
+  passes/infer_shapes.cc
+  passes/remove_dead_nodes.cc
+  passes/simplify.cc
+  plan.cc
+  precision.cc
+  rules.cc
+  support.cc
+  tensor.cc
   tensor_info.cc
-  text.cc)
+  text.cc
+  timing.cc
+  validate.cc)

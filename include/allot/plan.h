@@ -24,7 +24,15 @@ enum class Precision {
   kInt32,
   kInt64,
   kBool,
-  kOther,
+  kUInt16,
+  kUInt32,
+  kUInt64,
+  kBFloat16,
+  kFloat64,
+  kComplex64,
+  kComplex128,
+  kString,
+  kHandle,  // Resources and variants.
 };
 
 std::string_view Name(Device device);
@@ -46,9 +54,9 @@ struct PlannedNode {
   std::vector<int> inputs;     // Indices into Plan::tensors.
   std::vector<int> outputs;
   std::optional<int> segment;  // None when nothing can run it.
-  Precision own_precision = Precision::kOther;
-  Precision precision = Precision::kOther;  // What it runs in.
-  std::vector<Refusal> refusals;            // From every candidate that was preferred to its own.
+  Precision own_precision = Precision::kFloat32;
+  Precision precision = Precision::kFloat32;  // What it runs in.
+  std::vector<Refusal> refusals;              // From every candidate that was preferred to its own.
   double estimated_us = 0;
 };
 

@@ -1,0 +1,50 @@
+#include "core/graph.h"
+
+#include <unordered_map>
+
+#include "core/operator.h"
+#include "core/ops/opaque.h"
+#include "core/text.h"
+
+namespace allot {
+
+const OpDef& NodeView::def() const { return node_.op->def; }
+
+std::string_view NodeView::type() const { return IsOpaque(node_) ? attrs<OpaqueAttrs>().type : def().name; }
+
+std::string NodeView::label() const { return NodeLabel(type(), node_.name); }
+
+Precision NodeView::precision() const { return def().precision(*this); }
+
+bool IsStateful(const NodeView& node) {
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (node.has_input(i) && node.input(i).is_state) return true;
+  }
+  return node.def().stateful;
+}
+
+Graph ExtractGraph(const Graph& graph, std::span<const int> nodes, std::span<const int> inputs,
+                   std::span<const int> outputs) {
+  Graph part;
+  std::unordered_map<int, int> copies;
+  const auto adopt = [&](std::span<const int> tensors) {
+    std::vector<int> adopted;
+    for (const int tensor : tensors) {
+      if (tensor != kNoTensor && copies.try_emplace(tensor, part.tensors.size()).second) {
+        part.tensors.push_back(graph.tensors[tensor]);
+      }
+      adopted.push_back(tensor == kNoTensor ? kNoTensor : copies[tensor]);
+    }
+    return adopted;
+  };
+  part.inputs = adopt(inputs);
+  for (const int index : nodes) {
+    Node& node = part.nodes.emplace_back(graph.nodes[index]);
+    node.inputs = adopt(node.inputs);
+    node.outputs = adopt(node.outputs);
+  }
+  part.outputs = adopt(outputs);
+  return part;
+}
+
+}  // namespace allot

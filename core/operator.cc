@@ -1,0 +1,31 @@
+#include "core/operator.h"
+
+#include <algorithm>
+
+namespace allot {
+
+void Registry::Add(Operator op) {
+  std::string name = op.def.name;
+  operators_.insert_or_assign(std::move(name), std::move(op));
+}
+
+const Operator* Registry::Find(std::string_view name) const {
+  const auto found = operators_.find(name);
+  return found == operators_.end() ? nullptr : &found->second;
+}
+
+Work EstimateWork(const NodeView& node) {
+  Work work;
+  const auto count = [&](const Tensor& tensor) {
+    work.bytes += static_cast<double>(tensor.byte_size());
+    work.operations = std::max(work.operations, static_cast<double>(tensor.element_count()));
+  };
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (node.has_input(i)) count(node.input(i));
+  }
+  for (int i = 0; i < node.output_count(); ++i) count(node.output(i));
+  if (node.def().operations && !node.node().dynamic) work.operations = node.def().operations(node);
+  return work;
+}
+
+}  // namespace allot

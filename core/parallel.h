@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+struct pthreadpool;
+
+namespace allot {
+
+// Shares loops among the threads of a session. This base class has only the caller's.
+class ParallelFor {
+ public:
+  virtual ~ParallelFor() = default;
+
+  // Calls body(begin, end) on ranges that together cover [0, count) once. `cost` is the rough number of operations
+  // for one index; it keeps small loops on one thread.
+  template <typename Body>
+  void operator()(int64_t count, int64_t cost, const Body& body) {
+    if (count == 0) return;
+    Run(count, cost, &body,
+        [](const void* context, int64_t begin, int64_t end) { (*static_cast<const Body*>(context))(begin, end); });
+  }
+
+  // The pool behind this, for XNNPACK to share. Null with one thread.
+  virtual pthreadpool* pool() const { return nullptr; }
+
+ protected:
+  using Task = void (*)(const void* context, int64_t begin, int64_t end);
+  virtual void Run(int64_t count, int64_t /*cost*/, const void* context, Task task) { task(context, 0, count); }
+};
+
+}  // namespace allot

@@ -1,0 +1,16 @@
+#include "allot/plan.h"
+
+#include <algorithm>
+
+namespace allot {
+
+std::string_view Name(Device device) {
+  constexpr std::string_view kNames[] = {"npu", "gpu", "cpu"};
+  return kNames[static_cast<int>(device)];
+}
+
+bool Plan::runnable() const {
+  return std::ranges::all_of(nodes, [](const PlannedNode& node) { return node.segment.has_value(); });
+}
+
+}  // namespace allot

@@ -1,0 +1,89 @@
+#include "core/rules.h"
+
+#include <fmt/core.h>
+
+#include "core/quantization.h"
+
+namespace allot::rules {
+namespace {
+
+template <typename Predicate>
+const Tensor* FindTensor(const NodeView& node, Predicate matches) {
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (node.has_input(i) && matches(node.input(i))) return &node.input(i);
+  }
+  for (int i = 0; i < node.output_count(); ++i) {
+    if (matches(node.output(i))) return &node.output(i);
+  }
+  return nullptr;
+}
+
+bool IsComputed(const NodeView& node, int position) {
+  return node.has_input(position) && !node.input(position).constant;
+}
+
+std::string DescribeQuantization(const Tensor& tensor) {
+  return fmt::format("scale {:g} and zero point {}", tensor.quantization.scale(), tensor.quantization.zero_point());
+}
+
+}  // namespace
+
+Rule MaxRank(int limit) {
+  return {"rank.max", fmt::format("rank must be at most {}", limit), "merge neighbouring axes with a reshape",
+          [limit](const NodeView& node) -> Violation {
+            const Tensor* found = FindTensor(node, [&](const Tensor& tensor) { return tensor.rank() > limit; });
+            if (!found) return {};
+            return fmt::format("is {} in {}", found->rank(), ToString(found->shape));
+          }};
+}
+
+Rule NoEmptyTensor() {
+  return {"tensor.empty", "no tensor may be empty", "remove the empty operand", [](const NodeView& node) -> Violation {
+            const Tensor* found = FindTensor(node, [](const Tensor& tensor) {
+              // The shape of a scalar is an empty list, and no data.
+              return tensor.element_count() == 0 && !(tensor.constant && tensor.type == DataType::kInt32);
+            });
+            if (!found) return {};
+            return fmt::format("one is {}", ToString(found->shape));
+          }};
+}
+
+Rule ConstantInput(int position, std::string_view what) {
+  return {fmt::format("{}.constant", what), fmt::format("{} must be constant", what),
+          "freeze it when exporting the model", [position](const NodeView& node) -> Violation {
+            if (!IsComputed(node, position)) return {};
+            return "is computed at run time";
+          }};
+}
+
+Rule ConstantWeights() {
+  return {"weights.constant", "weights and bias must be constant", "freeze them when exporting the model",
+          [](const NodeView& node) -> Violation {
+            if (IsComputed(node, 1)) return "the weights are computed at run time";
+            if (IsComputed(node, 2)) return "the bias is computed at run time";
+            return {};
+          }};
+}
+
+Rule QuantizedInput() {
+  return {"input.quantized", "the input must be quantized already",
+          "convert the model with integer inputs, or quantize the operator before this one",
+          [](const NodeView& node) -> Violation {
+            if (IsCodeType(node.input().type)) return {};
+            return fmt::format("is {}", Name(node.input().type));
+          }};
+}
+
+Rule SameQuantization(bool all_inputs) {
+  return {"quantization.same", "input and output must be quantized alike", "requantize in an operator of its own",
+          [all_inputs](const NodeView& node) -> Violation {
+            for (int i = 0; i < (all_inputs ? node.input_count() : 1); ++i) {
+              if (allot::SameQuantization(node.input(i), node.output())) continue;
+              return fmt::format("have {} against {}", DescribeQuantization(node.input(i)),
+                                 DescribeQuantization(node.output()));
+            }
+            return {};
+          }};
+}
+
+}  // namespace allot::rules

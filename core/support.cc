@@ -1,0 +1,95 @@
+#include "core/support.h"
+
+#include <fmt/core.h>
+
+#include "core/ops/opaque.h"
+#include "core/text.h"
+
+namespace allot {
+namespace {
+
+std::string ListOf(PrecisionSet precisions) {
+  std::vector<std::string> names;
+  for (const Precision precision : precisions.members()) names.emplace_back(Name(precision));
+  return Enumerate(names, "or");
+}
+
+std::string PrecisionRemedy(Precision own, PrecisionSet taken) {
+  const bool float_arithmetic = own == Precision::kFloat32 || own == Precision::kDynamicRange;
+  if (float_arithmetic && taken.contains(Precision::kInt8)) return "quantize the operator's activations to int8";
+  return fmt::format("give the operator {} tensors, or keep it near an end of the model", ListOf(taken));
+}
+
+std::vector<RuleInfo> DescribeRules(const std::vector<Rule>& rules) {
+  std::vector<RuleInfo> described;
+  described.reserve(rules.size());
+  for (const Rule& rule : rules) described.push_back({rule.id, rule.requirement, rule.remedy});
+  return described;
+}
+
+}  // namespace
+
+Verdict SupportTable::Judge(const NodeView& node, bool allow_fp16) const {
+  const Precision own = node.precision();
+  Verdict verdict{own};
+  const auto refuse = [&](std::string_view rule, std::string reason, std::string remedy) {
+    verdict.refusals.push_back({delegate, std::string(rule), std::move(reason), std::move(remedy)});
+  };
+
+  if (IsOpaque(node.node())) {
+    const auto& opaque = node.attrs<OpaqueAttrs>();
+    refuse(rule_id::kOperator, opaque.reason, opaque.remedy);
+    return verdict;
+  }
+  const auto entry = operators.find(node.type());
+  if (entry == operators.end()) {
+    refuse(rule_id::kOperator, "no such operator",
+           fmt::format("express it with operators from `allot ops --delegates {}`, or keep it near an end of the model",
+                       delegate));
+    return verdict;
+  }
+
+  const OperatorSupport& support = entry->second;
+  if (support.precisions.contains(own)) {
+    verdict.precision = own;
+  } else if (support.through_float.contains(own)) {
+    verdict.precision = Precision::kFloat32;
+  } else if (own == Precision::kFloat32 && support.precisions.contains(Precision::kFloat16)) {
+    verdict.precision = Precision::kFloat16;
+    if (!allow_fp16) {
+      refuse(rule_id::kNeedsFp16, "float32 runs only as fp16, which is not allowed",
+             support.precisions.contains(Precision::kInt8) ? "pass --allow-fp16, or quantize the model to int8"
+                                                           : "pass --allow-fp16");
+    }
+  } else {
+    refuse(rule_id::kPrecision, fmt::format("precision must be {}, is {}", ListOf(support.precisions), Name(own)),
+           PrecisionRemedy(own, support.precisions));
+  }
+
+  if (node.node().dynamic) {  // Rules are about shapes, which are not known yet.
+    if (!takes_dynamic_shapes) {
+      refuse(rule_id::kStaticShape, "shapes must be known before the run, but depend on data here",
+             "make sizes, axes and bounds constant, or pad to a fixed size");
+    }
+    return verdict;
+  }
+  for (const auto* rules : {&common_rules, &support.rules}) {
+    for (const Rule& rule : *rules) {
+      if (const Violation found = rule.check(node)) {
+        refuse(rule.id, fmt::format("{}, {}", rule.requirement, *found), rule.remedy);
+      }
+    }
+  }
+  return verdict;
+}
+
+DelegateSupportInfo SupportTable::Describe() const {
+  DelegateSupportInfo info{delegate, device, DescribeRules(common_rules)};
+  for (const auto& [type, support] : operators) {
+    info.operators.push_back(
+        {type, support.precisions.members(), support.through_float.members(), DescribeRules(support.rules)});
+  }
+  return info;
+}
+
+}  // namespace allot

@@ -1,0 +1,62 @@
+// Support is data. One table gives a delegate's verdicts, its log lines and its rows in `allot ops`.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "allot/plan.h"
+#include "allot/support.h"
+#include "core/graph.h"
+#include "core/precision.h"
+
+namespace allot {
+
+// What a rule found in place of what it requires, worded to follow the requirement and a comma: "is 9x9".
+// Nothing if the rule holds.
+using Violation = std::optional<std::string>;
+
+struct Rule {
+  std::string id;           // Stable, for logs, JSON, docs and tests: "stride.max".
+  std::string requirement;  // With the limit spelled out: "stride must be at most 7".
+  std::string remedy;
+  // Sees only nodes that passed shape inference, but in any precision.
+  std::function<Violation(const NodeView&)> check;
+};
+
+struct OperatorSupport {
+  PrecisionSet precisions;
+  std::vector<Rule> rules = {};
+  // Further precisions that run in float32, between conversions.
+  PrecisionSet through_float = {};
+};
+
+struct Verdict {
+  Precision precision;            // What the node would run in.
+  std::vector<Refusal> refusals;  // Every broken rule. None is the only way to say "supported".
+};
+
+struct SupportTable {
+  std::string delegate;
+  Device device = Device::kCpu;
+  std::map<std::string, OperatorSupport, std::less<>> operators;
+  std::vector<Rule> common_rules;
+  bool takes_dynamic_shapes = false;
+
+  Verdict Judge(const NodeView& node, bool allow_fp16) const;
+  DelegateSupportInfo Describe() const;
+};
+
+// The ids of the refusals that come from the table itself, or from outside it, and not from a Rule.
+namespace rule_id {
+inline constexpr std::string_view kOperator = "op.unsupported";
+inline constexpr std::string_view kPrecision = "precision.unsupported";
+inline constexpr std::string_view kNeedsFp16 = "precision.fp16";
+inline constexpr std::string_view kStaticShape = "shape.static";
+inline constexpr std::string_view kAbsent = "device.absent";
+inline constexpr std::string_view kFailed = "device.failed";
+}  // namespace rule_id
+
+}  // namespace allot

@@ -1,0 +1,52 @@
+#include "core/tensor.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/error.h"
+#include "core/half.h"
+#include "core/text.h"
+
+namespace allot {
+
+Result<Bytes> Tensor::Values() const {
+  if (constant->encoding == Constant::Encoding::kPlain) return constant->stored;
+  ALLOT_ASSIGN(Buffer decoded, Buffer::Allocate(byte_size()));
+  std::ranges::transform(constant->stored.as<uint16_t>(), decoded.as<float>().begin(), HalfToFloat);
+  return Bytes(std::move(decoded));
+}
+
+std::vector<int64_t> Tensor::Integers() const {
+  using Limits = std::numeric_limits<int32_t>;
+  if (type == DataType::kInt32) {
+    const auto values = constant->stored.as<int32_t>();
+    return {values.begin(), values.end()};
+  }
+  std::vector<int64_t> values;
+  for (const int64_t value : constant->stored.as<int64_t>()) {
+    values.push_back(std::clamp<int64_t>(value, Limits::min(), Limits::max()));
+  }
+  return values;
+}
+
+Status CheckShape(const Shape& shape, DataType type) {
+  ALLOT_REQUIRE(shape.size() <= kMaxRank, kUnsupported, "its rank is {}, above the limit of {}", shape.size(),
+                kMaxRank);
+  // Empty dimensions are left out, so that no partial product overflows later either.
+  double bytes = static_cast<double>(std::max<size_t>(ElementSize(type), 1));
+  for (const int64_t size : shape) {
+    ALLOT_VALIDATE(size >= 0, "its shape {} has a negative dimension", ToString(shape));
+    bytes *= static_cast<double>(std::max<int64_t>(size, 1));
+  }
+  ALLOT_REQUIRE(bytes <= kMaxTensorBytes, kOutOfMemory, "{} {} takes {}, above the limit of {} for one tensor",
+                ToString(shape), Name(type), FormatBytes(bytes), FormatBytes(kMaxTensorBytes));
+  return {};
+}
+
+Shape Strides(const Shape& shape) {
+  Shape strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis-- > 1;) strides[axis - 1] = strides[axis] * shape[axis];
+  return strides;
+}
+
+}  // namespace allot

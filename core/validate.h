@@ -1,0 +1,12 @@
+#pragma once
+
+#include "allot/status.h"
+#include "core/graph.h"
+
+namespace allot {
+
+// Checks what holds whatever the input shapes are: indices, arities, sizes, quantization, that each tensor is written
+// once and before it is read, and that no subgraph contains itself. Operators check the rest when they infer shapes.
+Status Validate(const Module& module);
+
+}  // namespace allot
