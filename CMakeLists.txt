@@ -17,6 +17,11 @@ target_link_libraries(allot_tools PUBLIC allot)
 
 add_subdirectory(core)
 add_subdirectory(formats)
+add_subdirectory(kernels)
+add_subdirectory(delegates)
+add_subdirectory(partitioner)
+add_subdirectory(report)
+add_subdirectory(engine)
 add_subdirectory(analysis)
 
 if(ALLOT_BUILD_TESTS)

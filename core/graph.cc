@@ -4,6 +4,7 @@
 
 #include "core/operator.h"
 #include "core/ops/opaque.h"
+#include "core/quantization.h"
 #include "core/text.h"
 
 namespace allot {
@@ -14,7 +15,11 @@ std::string_view NodeView::type() const { return IsOpaque(node_) ? attrs<OpaqueA
 
 std::string NodeView::label() const { return NodeLabel(type(), node_.name); }
 
-Precision NodeView::precision() const { return def().precision(*this); }
+Precision NodeView::precision() const {
+  const Precision own = def().precision(*this);
+  const bool quantized_weights = def().weights != kNoTensor && IsCodeType(input(def().weights).type);
+  return own == Precision::kFloat32 && quantized_weights ? Precision::kDynamicRange : own;
+}
 
 bool IsStateful(const NodeView& node) {
   for (int i = 0; i < node.input_count(); ++i) {

@@ -48,12 +48,6 @@ template <int Data>
 Precision ByInput(const NodeView& node) {
   return PrecisionOf(node.input(Data).type);
 }
-template <int Data, int Weights>
-Precision ByInputAndWeights(const NodeView& node) {
-  const DataType weights = node.input(Weights).type;
-  const bool hybrid = node.input(Data).type == DataType::kFloat32 && ElementSize(weights) == 1;
-  return hybrid ? Precision::kDynamicRange : ByInput<Data>(node);
-}
 inline Precision ByOutput(const NodeView& node) { return PrecisionOf(node.output().type); }
 
 using Shapes = std::vector<Shape>;
@@ -69,6 +63,8 @@ struct OpDef {
   // support rule, may rely on its checks.
   std::function<Result<Shapes>(const NodeView&)> infer;
   Precision (*precision)(const NodeView&) = ByInput<0>;
+  // The input that makes a float32 node dynamic-range by being quantized.
+  int weights = kNoTensor;
   // Multiply-adds or their like. Without it, one for each element of the largest tensor.
   double (*operations)(const NodeView&) = nullptr;
   // For an operator that only moves elements: from where to where.

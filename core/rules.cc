@@ -74,15 +74,15 @@ Rule QuantizedInput() {
           }};
 }
 
-Rule SameQuantization(bool all_inputs) {
-  return {"quantization.same", "input and output must be quantized alike", "requantize in an operator of its own",
-          [all_inputs](const NodeView& node) -> Violation {
-            for (int i = 0; i < (all_inputs ? node.input_count() : 1); ++i) {
-              if (allot::SameQuantization(node.input(i), node.output())) continue;
-              return fmt::format("have {} against {}", DescribeQuantization(node.input(i)),
-                                 DescribeQuantization(node.output()));
-            }
-            return {};
+Rule SameQuantization() {
+  return {"quantization.same", "inputs and outputs must be quantized alike", "requantize in an operator of its own",
+          [](const NodeView& node) -> Violation {
+            const Tensor* other = FindTensor(node, [&](const Tensor& tensor) {
+              return IsCodeType(tensor.type) && !allot::SameQuantization(tensor, node.output());
+            });
+            if (!other) return {};
+            return fmt::format("one has {}, another {}", DescribeQuantization(*other),
+                               DescribeQuantization(node.output()));
           }};
 }
 

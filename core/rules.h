@@ -17,7 +17,7 @@ Rule ConstantInput(int position, std::string_view what);
 Rule ConstantWeights();
 // An input of codes, as opposed to float32.
 Rule QuantizedInput();
-// The first input and the output, or with `all_inputs`, every input and the output.
-Rule SameQuantization(bool all_inputs = false);
+// Every input and output that is made of codes.
+Rule SameQuantization();
 
 }  // namespace allot::rules

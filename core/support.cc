@@ -23,7 +23,10 @@ std::string PrecisionRemedy(Precision own, PrecisionSet taken) {
 std::vector<RuleInfo> DescribeRules(const std::vector<Rule>& rules) {
   std::vector<RuleInfo> described;
   described.reserve(rules.size());
-  for (const Rule& rule : rules) described.push_back({rule.id, rule.requirement, rule.remedy});
+  for (const Rule& rule : rules) {
+    described.push_back(
+        {rule.id, rule.requirement + (rule.exemption.empty() ? "" : ", unless " + rule.exemption), rule.remedy});
+  }
   return described;
 }
 

@@ -24,6 +24,8 @@ struct Rule {
   std::string remedy;
   // Sees only nodes that passed shape inference, but in any precision.
   std::function<Violation(const NodeView&)> check;
+  // When the requirement is waived, if ever. Tables show it; a refusal has no need to.
+  std::string exemption = {};
 };
 
 struct OperatorSupport {

@@ -65,11 +65,7 @@ double Macs(const NodeView& node) {
 }
 
 OpDef Convolution(std::string name, Result<Shapes> (*infer)(const NodeView&)) {
-  return {.name = std::move(name),
-          .inputs = {2, 3},
-          .infer = infer,
-          .precision = ByInputAndWeights<0, 1>,
-          .operations = Macs};
+  return {.name = std::move(name), .inputs = {2, 3}, .infer = infer, .weights = 1, .operations = Macs};
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ OpDef FullyConnected() {
       .name = "FULLY_CONNECTED",
       .inputs = {2, 3},
       .infer = InferFullyConnected,
-      .precision = ByInputAndWeights<0, 1>,
+      .weights = 1,
       .operations =
           [](const NodeView& node) {
             return static_cast<double>(node.output().element_count() * node.input(1).shape[1]);

@@ -1,5 +1,7 @@
 #include "core/ops/weighted.h"
 
+#include <algorithm>
+
 #include "core/ops/checks.h"
 
 namespace allot::ops {
@@ -18,6 +20,9 @@ Status CheckWeighted(const Tensor& input, const Tensor& weights, int channel_axi
   ALLOT_VALIDATE(!weights.quantization.per_axis() || weights.quantization.axis == channel_axis,
                  "the weights are quantized along axis {}, but their output channels lie along axis {}",
                  weights.quantization.axis, channel_axis);
+  const auto& zero_points = weights.quantization.zero_points;
+  ALLOT_VALIDATE(is_float || std::ranges::adjacent_find(zero_points, std::not_equal_to()) == zero_points.end(),
+                 "the weights' channels must share one zero point");
   if (!bias) return {};
 
   ALLOT_TRY(is_float               ? CheckType(*bias, "the bias", {input.type})

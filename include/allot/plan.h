@@ -101,6 +101,8 @@ struct Plan {
   std::vector<Segment> segments;  // In the order in which they run.
   MemoryUse memory;
   double estimated_us = 0;
+  // What Options::allow_fp16 would make of it, if the lack of that cost any operator its place.
+  std::optional<double> estimated_us_with_fp16;
   // The simulated chip that all estimates are for. Empty when they are rough figures for a desktop.
   std::string chip;
 

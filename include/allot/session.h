@@ -13,11 +13,14 @@
 
 namespace allot {
 
+struct Lineup;
+
 // Places a model without compiling or running it. A model with unsupported operators still gets a Plan.
 Result<Plan> Explain(const Model& model, const Options& options = {});
 
-// Why the plan cannot run: every unsupported operator with its shapes, neighbours and remedy.
-Status CheckRunnable(const Plan& plan);
+// The error that Session::Create gives for such a plan, if any: every unsupported operator with its shapes,
+// neighbours and remedy, or under Options::strict, every operator that left the first delegate.
+Status CheckPlan(const Plan& plan, const Options& options = {});
 
 // Where the time of one run went.
 struct Profile {
@@ -66,6 +69,7 @@ class Session {
 
  private:
   class Impl;
+  friend Result<Session> CreateWithLineup(const Model& model, const Options& options, Lineup lineup);
   explicit Session(std::unique_ptr<Impl> impl);
   std::unique_ptr<Impl> impl_;
 };

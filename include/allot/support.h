@@ -34,4 +34,8 @@ struct DelegateSupportInfo {
 // The tables of the delegates that `options` names, or of all if it names none. No device is needed.
 Result<std::vector<DelegateSupportInfo>> DescribeSupport(const Options& options = {});
 
+// One line for the top of a log: Allot's version, and the simulated chip and revision of its rules if there is one.
+// It fails if `options` names a delegate or a profile that does not exist.
+Result<std::string> DescribeSetup(const Options& options);
+
 }  // namespace allot

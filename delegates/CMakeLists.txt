@@ -1,0 +1,3 @@
+add_subdirectory(fallback)
+add_subdirectory(npu)
+add_subdirectory(xnnpack)

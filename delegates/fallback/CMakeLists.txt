@@ -1,0 +1,2 @@
+allot_component(allot_fallback IN allot SOURCES
+  delegate.cc)

@@ -1,0 +1,48 @@
+#include "delegates/fallback/delegate.h"
+
+#include "core/error.h"
+#include "kernels/portable/kernels.h"
+
+namespace allot::fallback {
+namespace {
+
+class FallbackDelegate final : public Delegate {
+ public:
+  explicit FallbackDelegate(const Registry& registry) {
+    for (const auto& [name, op] : registry.operators()) {
+      support_.operators[name] = {.precisions = op.precisions, .through_float = kernels::ThroughFloat(op)};
+    }
+  }
+
+  const SupportTable& support() const override { return support_; }
+  Timing timing() const override {
+    return RooflineTiming({.float_gmacs = 3, .integer_gmacs = 3, .memory_gbps = 5, .node_us = 0.1});
+  }
+  Result<std::string> Open() override { return std::string("portable C++ kernels"); }
+  bool works_in_arena() const override { return true; }
+
+  Result<Kernel> Compile(const Graph& segment, const ParallelFor& /*threads*/) const override {
+    const NodeView node(segment, segment.nodes.front());
+    ALLOT_ASSIGN(Kernel kernel, kernels::Prepare(node));
+    ALLOT_ASSIGN(BoundKernel bound, BoundKernel::Bind(node, std::move(kernel)));
+    const size_t scratch_bytes = bound.scratch_bytes();
+    auto run = [bound = std::move(bound), inputs = segment.inputs, outputs = segment.outputs,
+                addresses = std::vector<std::byte*>(segment.tensors.size())](const Buffers& buffers) mutable {
+      for (size_t i = 0; i < inputs.size(); ++i) addresses[inputs[i]] = buffers.inputs[i];
+      for (size_t i = 0; i < outputs.size(); ++i) addresses[outputs[i]] = buffers.outputs[i];
+      return bound.Run(addresses, buffers.scratch, buffers.parallel_for);
+    };
+    return MakeKernel(std::move(run), scratch_bytes);
+  }
+
+ private:
+  SupportTable support_{.delegate = "fallback", .device = Device::kCpu, .takes_dynamic_shapes = true};
+};
+
+}  // namespace
+
+std::unique_ptr<Delegate> MakeDelegate(const Registry& registry) {
+  return std::make_unique<FallbackDelegate>(registry);
+}
+
+}  // namespace allot::fallback

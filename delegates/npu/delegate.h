@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/delegate.h"
+#include "delegates/npu/profile.h"
+
+namespace allot::npu {
+
+// A simulated NPU: the profile's rules, real results and modelled time.
+std::unique_ptr<Delegate> MakeDelegate(std::shared_ptr<const Profile> profile);
+
+}  // namespace allot::npu

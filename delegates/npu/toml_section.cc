@@ -1,0 +1,109 @@
+#include "delegates/npu/toml_section.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace allot::npu {
+
+std::vector<std::string> TomlSection::Keys() const {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : table_) keys.emplace_back(key.str());
+  return keys;
+}
+
+bool TomlSection::Has(const std::string& key) {
+  asked_.push_back(key);
+  return table_.contains(key);
+}
+
+void TomlSection::Report(const std::string& key, std::string_view problem) {
+  if (!status_.ok()) return;
+  const toml::source_region& where = table_.contains(key) ? table_.get(key)->source() : table_.source();
+  status_ = MakeError(ErrorCode::kInvalidInput, "{}:{}: {}", where.path ? *where.path : "", where.begin.line, problem);
+}
+
+void TomlSection::ReportMissing(const std::string& key, std::string_view problem) {
+  reported_missing_ |= status_.ok();
+  Report(key, problem);
+}
+
+const toml::node* TomlSection::Find(const std::string& key) {
+  if (!Has(key)) ReportMissing(key, fmt::format("'{}' is missing", key));
+  return table_.get(key);
+}
+
+template <typename T>
+T TomlSection::Value(const std::string& key, const toml::node* node, std::string_view kind) {
+  if (!node) return T();
+  const std::optional<T> value =
+      std::is_same_v<T, double> && node->is_number() ? node->value<T>() : node->value_exact<T>();
+  if (!value) Report(key, fmt::format("'{}' must be {}", key, kind));
+  return value.value_or(T());
+}
+
+template <typename T>
+std::vector<T> TomlSection::List(const std::string& key, std::string_view kind) {
+  std::vector<T> values;
+  const toml::node* node = Find(key);
+  if (node && node->is_array()) {
+    for (const toml::node& element : *node->as_array()) values.push_back(Value<T>(key, &element, kind));
+  } else {
+    Report(key, fmt::format("'{}' must be {}", key, kind));
+  }
+  return values;
+}
+
+std::string TomlSection::Text(const std::string& key) { return Value<std::string>(key, Find(key), "text in quotes"); }
+
+double TomlSection::Number(const std::string& key) {
+  const auto value = Value<double>(key, Find(key), "a number");
+  if (!std::isfinite(value)) Report(key, fmt::format("'{}' must be finite", key));
+  return value;
+}
+
+double TomlSection::Positive(const std::string& key) {
+  const double value = Number(key);
+  if (value <= 0) Report(key, fmt::format("'{}' is {}, but must be above 0", key, value));
+  return value;
+}
+
+double TomlSection::NonNegative(const std::string& key) {
+  const double value = Number(key);
+  if (value < 0) Report(key, fmt::format("'{}' is {}, but must not be negative", key, value));
+  return value;
+}
+
+std::vector<std::string> TomlSection::Texts(const std::string& key) {
+  return List<std::string>(key, "a list of texts in quotes");
+}
+
+std::vector<double> TomlSection::Numbers(const std::string& key) { return List<double>(key, "a list of numbers"); }
+
+TomlSection TomlSection::Section(const std::string& key) {
+  static const toml::table empty;
+  const toml::node* node = Find(key);
+  if (node && node->is_table()) return {*node->as_table(), status_};
+  Report(key, fmt::format("'{}' must be a table", key));
+  return {empty, status_};
+}
+
+std::optional<size_t> TomlSection::Lookup(const std::string& key, std::string_view what, const std::string& word,
+                                          std::span<const std::string> known) {
+  const auto found = std::ranges::find(known, ToLower(word), ToLower);
+  if (found != known.end()) return found - known.begin();
+  Report(key, fmt::format("there is no {} '{}'{}", what, word, Suggestion(word, known)));
+  return {};
+}
+
+void TomlSection::RejectOtherKeys() {
+  for (const std::string& key : Keys()) {
+    if (std::ranges::count(asked_, key) != 0) continue;
+    if (std::exchange(reported_missing_, false)) status_ = {};
+    Report(key, fmt::format("there is no key '{}' here{}", key, Suggestion(key, asked_)));
+  }
+}
+
+}  // namespace allot::npu

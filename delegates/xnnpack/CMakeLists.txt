@@ -1,0 +1,7 @@
+allot_component(allot_xnnpack_delegate IN allot LINKS allot_xnnpack SOURCES
+  delegate.cc
+  elementwise.cc
+  layers.cc
+  movement.cc
+  operators.cc
+  subgraph_builder.cc)

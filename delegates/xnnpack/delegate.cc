@@ -1,0 +1,86 @@
+#include "delegates/xnnpack/delegate.h"
+
+#include "core/error.h"
+#include "delegates/xnnpack/operators.h"
+
+namespace allot::xnnpack {
+namespace {
+
+// A compiled segment.
+class Runtime {
+ public:
+  Runtime(xnn_runtime_t runtime, std::vector<Bytes> constants, size_t external_count)
+      : constants_(std::move(constants)), runtime_(runtime, xnn_delete_runtime), externals_(external_count) {}
+
+  Status operator()(const Buffers& buffers) {
+    bool moved = !bound_;
+    uint32_t id = 0;
+    for (const auto addresses : {buffers.inputs, buffers.outputs}) {
+      for (std::byte* address : addresses) {
+        moved |= externals_[id].data != address;
+        externals_[id] = {id, address};
+        ++id;
+      }
+    }
+    if (moved) {
+      bound_ = false;
+      ALLOT_TRY(Check(xnn_setup_runtime_v2(runtime_.get(), externals_.size(), externals_.data()), "binding tensors"));
+      bound_ = true;
+    }
+    return Check(xnn_invoke_runtime(runtime_.get()), "running");
+  }
+
+ private:
+  std::vector<Bytes> constants_;
+  std::shared_ptr<xnn_runtime> runtime_;
+  std::vector<xnn_external_value> externals_;
+  bool bound_ = false;
+};
+
+class XnnpackDelegate final : public Delegate {
+ public:
+  XnnpackDelegate() : support_{.delegate = "xnnpack", .device = Device::kCpu, .common_rules = CommonRules()} {
+    for (OperatorRow& row : OperatorRows()) {
+      definers_[row.type] = row.define;
+      support_.operators[row.type] = std::move(row.support);
+    }
+  }
+
+  const SupportTable& support() const override { return support_; }
+
+  Timing timing() const override {
+    return RooflineTiming(
+        {.float_gmacs = 30, .integer_gmacs = 40, .memory_gbps = 15, .node_us = 0.2, .segment_us = 0.5});
+  }
+
+  Result<std::string> Open() override {
+    ALLOT_TRY(Check(xnn_initialize(nullptr), "starting"));
+    return std::string("XNNPACK");
+  }
+
+  Result<Kernel> Compile(const Graph& segment, const ParallelFor& threads) const override {
+    SubgraphBuilder builder(segment);
+    ALLOT_TRY(builder.status());
+    for (const Node& node : segment.nodes) {
+      const NodeView view(segment, node);
+      const xnn_status defined = definers_.find(view.type())->second(builder, view);
+      ALLOT_TRY(builder.status());
+      ALLOT_TRY(Check(defined, "defining " + view.label()));
+    }
+    xnn_runtime_t handle = nullptr;
+    ALLOT_TRY(Check(xnn_create_runtime_v2(builder.subgraph(), threads.pool(), 0, &handle), "packing weights"));
+    Runtime runtime(handle, builder.TakeOperands(), segment.inputs.size() + segment.outputs.size());
+    ALLOT_TRY(Check(xnn_reshape_runtime(handle), "planning memory"));
+    return MakeKernel(std::move(runtime));
+  }
+
+ private:
+  SupportTable support_;
+  std::map<std::string, Definer, std::less<>> definers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Delegate> MakeDelegate() { return std::make_unique<XnnpackDelegate>(); }
+
+}  // namespace allot::xnnpack

@@ -1,0 +1,33 @@
+// From the user's options to delegates. This is the one place that knows delegates by name.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "allot/options.h"
+#include "core/delegate.h"
+#include "partitioner/partitioner.h"
+
+namespace allot {
+
+// The delegates that a model may use, most preferred first, with the portable kernels last.
+struct Lineup {
+  std::vector<std::unique_ptr<Delegate>> delegates;
+  std::vector<Candidate> candidates;  // One for each delegate.
+  std::string chip;                   // The simulated chip, if any, which then gives every delegate its timing.
+  std::string chip_revision;
+
+  void Add(std::unique_ptr<Delegate> delegate, bool requested);
+  // Acquires the devices. A delegate without one is recorded as absent.
+  void Open(const Log& log);
+  size_t IndexOf(std::string_view name) const;
+};
+
+// Touches no device.
+Result<Lineup> ChooseLineup(const Options& options, const Registry& registry);
+
+// Every delegate that can be named, in the default order.
+std::vector<std::string> DelegateNames();
+
+}  // namespace allot

@@ -1,0 +1,66 @@
+#include "allot/model.h"
+
+#include "allot/allot.h"
+#include "core/error.h"
+#include "core/guard.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "formats/file.h"
+#include "formats/tflite/reader.h"
+#include "kernels/portable/kernels.h"
+
+namespace allot {
+namespace {
+
+Result<Model> ReadModel(const Bytes& file, std::string_view origin, const Log& log) {
+  Result<Module> module = tflite::Read(file, kernels::FullRegistry());
+  if (!module.ok()) return Within(fmt::format("cannot load {}", origin), module.error());
+  LogInfo(log, "TFLite model loaded, {}", Counted(module->graphs[0].nodes.size(), "node"));
+  return Model(*std::move(module));
+}
+
+}  // namespace
+
+std::string_view Version() { return ALLOT_VERSION; }
+
+struct Model::Contents {
+  Module module;
+  std::vector<TensorInfo> inputs;
+  std::vector<TensorInfo> outputs;
+};
+
+Model::Model(Module module) {
+  Contents contents{std::move(module)};
+  const Graph& main = contents.module.graphs[0];
+  for (const int input : main.inputs) contents.inputs.push_back(main.tensors[input]);
+  for (const int output : main.outputs) contents.outputs.push_back(main.tensors[output]);
+  contents_ = std::make_shared<const Contents>(std::move(contents));
+}
+
+Result<Model> Model::Load(const std::string& path, const Log& log) {
+  return Guarded([&]() -> Result<Model> {
+    LogInfo(log, "Loading {}", path);
+    ALLOT_ASSIGN(const Bytes file, MapFile(path));
+    return ReadModel(file, fmt::format("'{}'", path), log);
+  });
+}
+
+Result<Model> Model::FromBytes(std::span<const std::byte> bytes, const Log& log) {
+  return Guarded([&]() -> Result<Model> {
+    ALLOT_ASSIGN(const Bytes copy, Bytes::CopyOf(bytes));
+    return ReadModel(copy, "the model", log);
+  });
+}
+
+std::span<const TensorInfo> Model::inputs() const { return contents_->inputs; }
+
+std::span<const TensorInfo> Model::outputs() const { return contents_->outputs; }
+
+std::span<const std::byte> Model::metadata(std::string_view name) const {
+  const auto entry = module().metadata.find(name);
+  return entry == module().metadata.end() ? std::span<const std::byte>() : entry->second.span();
+}
+
+const Module& Model::module() const { return contents_->module; }
+
+}  // namespace allot

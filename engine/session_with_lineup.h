@@ -1,0 +1,11 @@
+#pragma once
+
+#include "allot/session.h"
+#include "engine/lineup.h"
+
+namespace allot {
+
+// Session::Create with the caller's own delegates, in place of those that `options` names.
+Result<Session> CreateWithLineup(const Model& model, const Options& options, Lineup lineup);
+
+}  // namespace allot

@@ -1,0 +1,65 @@
+#include "engine/tensor_store.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error.h"
+
+namespace allot {
+
+Result<TensorStore> TensorStore::Create(const Graph& graph, size_t arena_bytes, std::span<const size_t> offsets) {
+  TensorStore store;
+  ALLOT_ASSIGN(store.arena_, Buffer::Allocate(arena_bytes));
+  store.infos_.assign(graph.tensors.begin(), graph.tensors.end());
+  for (size_t i = 0; i < graph.tensors.size(); ++i) store.addresses_.push_back(store.arena() + offsets[i]);
+
+  for (const Node& node : graph.nodes) {
+    ForEachInput(node, [&](int input) {
+      if (graph.tensors[input].is_state) store.state_.push_back(input);
+    });
+  }
+  for (const int output : graph.outputs) {
+    const Tensor& tensor = graph.tensors[output];
+    if (tensor.dynamic) ALLOT_TRY(store.Reshape(output, tensor.shape));
+    if (!tensor.constant) continue;
+    ALLOT_ASSIGN(Bytes values, tensor.Values());
+    store.addresses_[output] = const_cast<std::byte*>(values.data());
+    store.constant_outputs_.push_back(std::move(values));
+  }
+  store.ResetState();
+  return store;
+}
+
+Status TensorStore::Reshape(int tensor, const Shape& shape) {
+  const size_t bytes = ElementCount(shape) * ElementSize(infos_[tensor].type);
+  Buffer& buffer = heap_[tensor];
+  if (!buffer.data() || buffer.size() < bytes) {
+    ALLOT_ASSIGN(buffer, Buffer::Allocate(bytes));
+  }
+  addresses_[tensor] = buffer.data();
+  infos_[tensor].shape = shape;
+  return {};
+}
+
+void TensorStore::ResetState() {
+  for (const int tensor : state_) {
+    const MutableTensorView state = view(tensor);
+    const int32_t zero_point = state.info().quantization.zero_point();
+    const bool one_byte = ElementSize(state.info().type) == 1;
+    std::ranges::fill(state.bytes(), static_cast<std::byte>(one_byte ? zero_point : 0));
+    std::ranges::fill(state.values<int16_t>(), static_cast<int16_t>(zero_point));
+  }
+}
+
+void TensorStore::Inherit(const Graph& graph, TensorStore old) {
+  for (const std::vector<int>* tensors : {&graph.inputs, &graph.outputs, &std::as_const(state_)}) {
+    for (const int tensor : *tensors) addresses_[tensor] = old.addresses_[tensor];
+  }
+  infos_ = std::move(old.infos_);
+  heap_ = std::move(old.heap_);
+  constant_outputs_ = std::move(old.constant_outputs_);
+  inherited_arenas_ = std::move(old.inherited_arenas_);
+  inherited_arenas_.push_back(std::move(old.arena_));
+}
+
+}  // namespace allot

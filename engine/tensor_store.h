@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "core/graph.h"
+
+namespace allot {
+
+// Where a running graph's tensors are: in the arena, or for those whose shape depends on data, on the heap.
+class TensorStore {
+ public:
+  // `offsets` has an entry for each tensor, which counts only for those that TensorBlocks gives room.
+  static Result<TensorStore> Create(const Graph& graph, size_t arena_bytes, std::span<const size_t> offsets);
+
+  const TensorInfo& info(int tensor) const { return infos_[tensor]; }
+  std::byte* data(int tensor) const { return addresses_[tensor]; }
+  MutableTensorView view(int tensor) const { return {info(tensor), data(tensor)}; }
+  std::byte* arena() const { return arena_.data(); }
+
+  // Gives a dynamic tensor a new shape, and room for it. Its values are lost.
+  Status Reshape(int tensor, const Shape& shape);
+  // Returns each state tensor to a real zero.
+  void ResetState();
+  // Takes over the inputs, outputs and state of `old`, a store for the same graph, so that views of them stay valid.
+  void Inherit(const Graph& graph, TensorStore old);
+
+ private:
+  Buffer arena_;
+  std::vector<TensorInfo> infos_;
+  std::vector<std::byte*> addresses_;
+  std::vector<int> state_;
+  std::map<int, Buffer> heap_;
+  std::vector<Bytes> constant_outputs_;
+  std::vector<Buffer> inherited_arenas_;
+};
+
+}  // namespace allot

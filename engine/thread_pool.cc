@@ -1,0 +1,55 @@
+#include "engine/thread_pool.h"
+
+#include <pthreadpool.h>
+#include <tbb/info.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+
+namespace allot {
+namespace {
+
+// Handing a range to another thread costs about as much as this many operations.
+constexpr int64_t kLeastOperationsInRange = 20'000;
+// More ranges than threads, so that a slow core does not hold up the rest.
+constexpr int64_t kRangesPerThread = 4;
+
+}  // namespace
+
+void ThreadPool::Destroy::operator()(pthreadpool* pool) const { pthreadpool_destroy(pool); }
+
+Result<std::unique_ptr<ThreadPool>> ThreadPool::Start(int count) {
+  auto threads = std::make_unique<ThreadPool>();
+  if (count > 1) {
+    threads->pool_.reset(pthreadpool_create(count));
+    ALLOT_REQUIRE(threads->pool_, kOutOfMemory, "cannot start {} threads", count);
+  }
+  return threads;
+}
+
+int ThreadPool::size() const { return static_cast<int>(pthreadpool_get_threads_count(pool())); }
+
+void ThreadPool::Rest() {
+  if (pool_) pthreadpool_parallelize_1d(pool(), [](void*, size_t) {}, nullptr, size(), PTHREADPOOL_FLAG_YIELD_WORKERS);
+}
+
+void ThreadPool::Run(int64_t count, int64_t cost, const void* context, Task task) {
+  const int64_t ranges = size() * kRangesPerThread;
+  const int64_t range = std::max((count + ranges - 1) / ranges, kLeastOperationsInRange / std::max<int64_t>(cost, 1));
+  if (!pool_ || range >= count) return task(context, 0, count);
+
+  struct Loop {
+    const void* context;
+    Task task;
+  } loop{context, task};
+  const auto run_range = [](void* erased, size_t begin, size_t length) {
+    const Loop& shared = *static_cast<const Loop*>(erased);
+    shared.task(shared.context, static_cast<int64_t>(begin), static_cast<int64_t>(begin + length));
+  };
+  pthreadpool_parallelize_1d_tile_1d(pool(), run_range, &loop, count, range, 0);
+}
+
+int AvailableProcessors() { return tbb::info::default_concurrency(); }
+
+}  // namespace allot

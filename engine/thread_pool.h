@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "allot/status.h"
+#include "core/parallel.h"
+
+namespace allot {
+
+// A session's threads, shared by the portable kernels and XNNPACK so that two pools never spin against each other.
+class ThreadPool final : public ParallelFor {
+ public:
+  // `count` includes the caller, so 1 starts no thread.
+  static Result<std::unique_ptr<ThreadPool>> Start(int count);
+
+  int size() const;
+  pthreadpool* pool() const override { return pool_.get(); }
+  // Puts the workers to sleep. Between loops they spin, which is quick but would burn a core in an idle session.
+  void Rest();
+
+ private:
+  struct Destroy {
+    void operator()(pthreadpool* pool) const;
+  };
+
+  void Run(int64_t count, int64_t cost, const void* context, Task task) override;
+
+  std::unique_ptr<pthreadpool, Destroy> pool_;
+};
+
+// How many processors this process may use.
+int AvailableProcessors();
+
+}  // namespace allot

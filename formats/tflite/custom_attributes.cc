@@ -1,0 +1,74 @@
+#include <flatbuffers/flexbuffers.h>
+
+#include <cmath>
+#include <optional>
+
+#include "core/error.h"
+#include "core/ops/detection.h"
+#include "formats/tflite/attributes.h"
+
+namespace allot::tflite {
+namespace {
+
+// Reads numbers from a FlexBuffer map, and keeps the first problem. Any kind of number serves for any option.
+class FlexOptions {
+ public:
+  // The bytes are copied, because FlexBuffers reads them as aligned.
+  explicit FlexOptions(std::span<const uint8_t> bytes) : bytes_(bytes.begin(), bytes.end()) {
+    if (bytes_.empty() || !flexbuffers::VerifyBuffer(bytes_.data(), bytes_.size()) ||
+        !flexbuffers::GetRoot(bytes_).IsMap()) {
+      status_ = MakeError(ErrorCode::kInvalidModel, "its options are not a FlexBuffer map");
+    }
+  }
+
+  const Status& status() const { return status_; }
+
+  float Real(const char* key) { return static_cast<float>(Number(key, {})); }
+
+  int64_t Integer(const char* key, std::optional<double> absent = {}) {
+    const double value = Number(key, absent);
+    if (value == std::floor(value) && std::fabs(value) < 0x1p31) return static_cast<int64_t>(value);
+    status_ = MakeError(ErrorCode::kInvalidModel, "its option {} is {}, but must be a 32-bit integer", key, value);
+    return 0;
+  }
+
+ private:
+  double Number(const char* key, std::optional<double> absent) {
+    if (!status_.ok()) return 0;
+    const flexbuffers::Reference value = flexbuffers::GetRoot(bytes_).AsMap()[key];
+    if (value.IsNumeric() || value.IsBool()) return value.AsDouble();
+    if (!absent || !value.IsNull())
+      status_ = MakeError(ErrorCode::kInvalidModel, "its option {} is missing or not a number", key);
+    return absent.value_or(0);
+  }
+
+  std::vector<uint8_t> bytes_;
+  Status status_;
+};
+
+Status ReadDetectionPostProcess(std::span<const uint8_t> bytes, Node& node) {
+  FlexOptions options(bytes);
+  node.attributes = ops::DetectionPostProcessAttrs{
+      .max_detections = options.Integer("max_detections"),
+      .max_classes_per_detection = options.Integer("max_classes_per_detection"),
+      .detections_per_class = options.Integer("detections_per_class", 100),
+      .class_count = options.Integer("num_classes"),
+      .regular_nms = options.Integer("use_regular_nms", 0) != 0,
+      .score_threshold = options.Real("nms_score_threshold"),
+      .iou_threshold = options.Real("nms_iou_threshold"),
+      .y_scale = options.Real("y_scale"),
+      .x_scale = options.Real("x_scale"),
+      .h_scale = options.Real("h_scale"),
+      .w_scale = options.Real("w_scale"),
+  };
+  return options.status();
+}
+
+}  // namespace
+
+Status ReadCustomAttributes(std::string_view name, std::span<const uint8_t> options, Node& node) {
+  if (name == "TFLite_Detection_PostProcess") return ReadDetectionPostProcess(options, node);
+  return {};
+}
+
+}  // namespace allot::tflite

@@ -1,0 +1,62 @@
+#include "formats/tflite/operators.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/operator.h"
+#include "core/ops/opaque.h"
+#include "formats/tflite/attributes.h"
+
+namespace allot::tflite {
+namespace {
+
+Builtin BuiltinOf(const OperatorCode& code) { return std::max(code.code(), static_cast<Builtin>(code.short_code())); }
+
+OpaqueAttrs ExplainUnknown(Builtin builtin, const std::string& name) {
+  if (builtin > Builtin::MAX || builtin < Builtin::MIN) {
+    return {name, "it is a builtin operator that is unknown to this version of Allot, so the file is newer or damaged",
+            "update Allot, or convert the model with an older converter"};
+  }
+  if (builtin != Builtin::CUSTOM) {
+    return {name, "it is a builtin operator that Allot has no kernel for",
+            "express it with the operators that `allot ops` lists, and convert the model again"};
+  }
+  if (name.starts_with("Flex")) {
+    return {name, fmt::format("it is a select-TF operator, which needs TensorFlow's own kernel for {}", name.substr(4)),
+            "convert the model without SELECT_TF_OPS, after replacing this step with builtin operators or moving it "
+            "out of the model"};
+  }
+  if (name == "edgetpu-custom-op" || name == "ethos-u") {
+    return {name,
+            "it is a custom operator that holds a model already compiled for one NPU, which only that chip can run",
+            "use the .tflite file that was given to the vendor's compiler"};
+  }
+  return {name, "it is a custom operator, whose kernel ships with the app or library that the model was made for",
+          "convert the model again with builtin operators in its place"};
+}
+
+}  // namespace
+
+std::string OperatorName(const OperatorCode& code) {
+  const Builtin builtin = BuiltinOf(code);
+  if (builtin == Builtin::CUSTOM) return ToText(code.custom_name());
+  const std::string name = EnumNameBuiltin(builtin);
+  return name.empty() ? fmt::format("BUILTIN_{}", static_cast<int>(builtin)) : name;
+}
+
+Status ResolveOperator(const OperatorCode& code, const Operator& stored, const Registry& registry, Node& node) {
+  const Builtin builtin = BuiltinOf(code);
+  const std::string name = OperatorName(code);
+  node.op = registry.Find(name);
+  if (!node.op || node.op->def.custom != (builtin == Builtin::CUSTOM)) {
+    node.op = &OpaqueOperator();
+    node.attributes = ExplainUnknown(builtin, name);
+    return {};
+  }
+  if (builtin != Builtin::CUSTOM) return ReadBuiltinAttributes(builtin, stored, node);
+  const auto* options = stored.custom_options();
+  return ReadCustomAttributes(name, {options ? options->data() : nullptr, SizeOf(options)}, node);
+}
+
+}  // namespace allot::tflite

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/graph.h"
+#include "formats/tflite/flat.h"
+
+namespace allot::tflite {
+
+// Sets the node's operator and attributes. One that `registry` lacks makes it opaque, with advice for the user.
+Status ResolveOperator(const OperatorCode& code, const Operator& stored, const Registry& registry, Node& node);
+
+// Such as "CONV_2D", or a custom operator's own name.
+std::string OperatorName(const OperatorCode& code);
+
+}  // namespace allot::tflite

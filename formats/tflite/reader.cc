@@ -1,0 +1,122 @@
+#include "formats/tflite/reader.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "core/validate.h"
+#include "formats/sniff.h"
+#include "formats/tflite/operators.h"
+#include "formats/tflite/tensors.h"
+
+namespace allot::tflite {
+namespace {
+
+constexpr uint32_t kSchemaVersion = 3;
+
+Result<const Model*> Verify(const Bytes& file) {
+  const auto* start = reinterpret_cast<const uint8_t*>(file.data());
+  ALLOT_VALIDATE(file.size() >= 8 && ModelBufferHasIdentifier(start), "it is not a TFLite model: {}",
+                 DescribeFile(file.span()));
+  // What lies past FlatBuffers' limit can only be weights. No honest file has more tables than it has room for.
+  const size_t size = std::min<size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+  flatbuffers::Verifier verifier(start, size, 64, static_cast<uint32_t>(size / 4));
+  ALLOT_VALIDATE(VerifyModelBuffer(verifier), "it is truncated or damaged: its {} bytes fail verification",
+                 file.size());
+  const Model* model = GetModel(start);
+  ALLOT_REQUIRE(model->version() == kSchemaVersion, kUnsupported,
+                "its schema version is {}, and Allot reads version {}", model->version(), kSchemaVersion);
+  return model;
+}
+
+class GraphReader {
+ public:
+  GraphReader(const Model& model, const Registry& registry, TensorReader& tensors)
+      : model_(model), registry_(registry), tensors_(tensors) {}
+
+  Result<Graph> Read(const Subgraph& stored) {
+    graph_.inputs = ToVector<int>(stored.inputs());
+    graph_.outputs = ToVector<int>(stored.outputs());
+    for (uint32_t i = 0; i < SizeOf(stored.operators()); ++i) ALLOT_TRY(ReadNode(*stored.operators()->Get(i), stored));
+    ALLOT_TRY(ReadTensors(stored));
+    return std::move(graph_);
+  }
+
+ private:
+  Status ReadNode(const Operator& stored, const Subgraph& subgraph) {
+    const int index = static_cast<int>(graph_.nodes.size());
+    Node& node = graph_.nodes.emplace_back();
+    node.inputs = ToVector<int>(stored.inputs());
+    node.outputs = ToVector<int>(stored.outputs());
+    node.sources = {index};
+    if (!node.outputs.empty() && static_cast<uint32_t>(node.outputs[0]) < SizeOf(subgraph.tensors())) {
+      node.name = ToText(subgraph.tensors()->Get(node.outputs[0])->name());
+    }
+    if (node.name.empty()) node.name = fmt::format("node_{}", index);
+
+    const uint32_t code_count = SizeOf(model_.operator_codes());
+    ALLOT_VALIDATE(stored.code_index() < code_count,
+                   "node {} (#{}): operator code index {} is out of range; the model has {}", ShortName(node.name),
+                   index, stored.code_index(), code_count);
+    const OperatorCode& code = *model_.operator_codes()->Get(stored.code_index());
+    const SourceOperator& source = graph_.source_operators.emplace_back(SourceOperator{OperatorName(code), node.name});
+    const Status status = ResolveOperator(code, stored, registry_, node);
+    if (status.ok()) return status;
+    return Within(fmt::format("node {} (#{})", NodeLabel(source.type, source.name), index), status.error());
+  }
+
+  // Files carry unused tensors that make no sense, so only those in use are read.
+  Status ReadTensors(const Subgraph& stored) {
+    enum class Use { kNone, kRead, kComputed };
+    std::vector<Use> uses(SizeOf(stored.tensors()));
+    const auto mark = [&](const std::vector<int>& tensors, Use use) {
+      for (const int tensor : tensors) {
+        if (static_cast<size_t>(tensor) < uses.size())
+          uses[tensor] = std::max(uses[tensor], use);  // Validate sees the rest.
+      }
+    };
+    mark(graph_.inputs, Use::kComputed);
+    mark(graph_.outputs, Use::kRead);
+    for (const Node& node : graph_.nodes) {
+      mark(node.inputs, Use::kRead);
+      mark(node.outputs, Use::kComputed);
+    }
+
+    graph_.tensors.resize(uses.size());
+    for (uint32_t i = 0; i < uses.size(); ++i) {
+      if (uses[i] == Use::kNone) continue;
+      const Tensor& entry = *stored.tensors()->Get(i);
+      Result<allot::Tensor> tensor = tensors_.Read(entry, uses[i] == Use::kComputed);
+      if (!tensor.ok())
+        return Within(fmt::format("tensor '{}' (#{})", ShortName(ToText(entry.name())), i), tensor.error());
+      graph_.tensors[i] = *std::move(tensor);
+    }
+    return {};
+  }
+
+  const Model& model_;
+  const Registry& registry_;
+  TensorReader& tensors_;
+  Graph graph_;
+};
+
+}  // namespace
+
+Result<Module> Read(const Bytes& file, std::shared_ptr<const Registry> registry) {
+  ALLOT_ASSIGN(const Model* model, Verify(file));
+  Module module{std::move(registry)};
+  TensorReader tensors(*model, file);
+  for (uint32_t i = 0; i < SizeOf(model->subgraphs()); ++i) {
+    Result<Graph> graph = GraphReader(*model, *module.registry, tensors).Read(*model->subgraphs()->Get(i));
+    if (!graph.ok()) return i == 0 ? graph.error() : Within(fmt::format("subgraph {}", i), graph.error());
+    module.graphs.push_back(*std::move(graph));
+  }
+  for (uint32_t i = 0; i < SizeOf(model->metadata()); ++i) {
+    const Metadata& entry = *model->metadata()->Get(i);
+    ALLOT_ASSIGN(module.metadata[ToText(entry.name())], tensors.BufferAt(entry.buffer()));
+  }
+  ALLOT_TRY(Validate(module));
+  return module;
+}
+
+}  // namespace allot::tflite

@@ -1,0 +1,152 @@
+#include <cmath>
+#include <limits>
+
+#include "core/ops/elementwise.h"
+#include "kernels/portable/dispatch.h"
+#include "kernels/portable/elementwise.h"
+#include "kernels/portable/families.h"
+#include "kernels/portable/wrapping.h"
+
+namespace allot::kernels {
+namespace {
+
+constexpr PrecisionSet kNumbers = kFloat | kIndices;
+
+template <typename T>
+Range<T> ActivationRange(const NodeView& node) {
+  const Range<float> range = ops::ClampRange(ops::FusedActivation(node));
+  if constexpr (std::is_integral_v<T>) {
+    return {std::isinf(range.min) ? std::numeric_limits<T>::min() : static_cast<T>(range.min),
+            std::isinf(range.max) ? std::numeric_limits<T>::max() : static_cast<T>(range.max)};
+  } else {
+    return range;
+  }
+}
+
+// `function` of floats or plain integers, and then the node's fused activation.
+template <typename Function>
+Result<Kernel> PrepareNumeric(const NodeView& node, Function function) {
+  return ForType<float, int32_t, int64_t>(node.input().type, [&]<typename T>(T) {
+    return Broadcasting<T>(
+        node, [function, range = ActivationRange<T>(node)](T a, T b) { return range.Clamp(function(a, b)); });
+  });
+}
+
+template <typename Recipe>
+Result<Kernel> PrepareQuantized(const NodeView& node, const Recipe& recipe) {
+  return ForCodeType(node.input().type, [&]<typename T>(T) { return Broadcasting<T>(node, recipe); });
+}
+
+Result<Kernel> PrepareAdd(const NodeView& node) {
+  if (IsCodeType(node.input().type)) return PrepareQuantized(node, QuantizedSum(node, false));
+  return PrepareNumeric(node, [](auto a, auto b) { return Plus(a, b); });
+}
+
+Result<Kernel> PrepareSub(const NodeView& node) {
+  if (IsCodeType(node.input().type)) return PrepareQuantized(node, QuantizedSum(node, true));
+  return PrepareNumeric(node, [](auto a, auto b) { return Minus(a, b); });
+}
+
+Result<Kernel> PrepareMul(const NodeView& node) {
+  if (IsCodeType(node.input().type)) return PrepareQuantized(node, QuantizedProduct(node));
+  return PrepareNumeric(node, [](auto a, auto b) { return Times(a, b); });
+}
+
+Result<Kernel> PreparePrelu(const NodeView& node) {
+  if (node.input().type == DataType::kFloat32) {
+    return Broadcasting<float>(node, [](float x, float slope) { return x >= 0 ? x : x * slope; });
+  }
+  return PrepareQuantized(
+      node, [positive = Requantizer(node.input(), node.output()), negative = QuantizedProduct(node)](
+                int32_t x, int32_t slope) { return x >= positive.from_zero_point ? positive(x) : negative(x, slope); });
+}
+
+// The lowest integer over -1 overflows, so -1 never reaches the processor's division.
+template <typename T>
+T Quotient(T a, T b) {
+  return std::is_integral_v<T> && b == -1 ? Negated(a) : a / b;
+}
+
+// The remainder with the divisor's sign.
+template <typename T>
+T FloorMod(T a, T b) {
+  T remainder;
+  if constexpr (std::is_integral_v<T>) {
+    remainder = b == -1 ? 0 : a % b;
+  } else {
+    remainder = std::fmod(a, b);
+  }
+  return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
+}
+
+template <typename T>
+T FloorDiv(T a, T b) {
+  if constexpr (std::is_integral_v<T>) {
+    return Quotient(a, b) - (FloorMod(a, b) != 0 && (a < 0) != (b < 0) ? 1 : 0);
+  } else {
+    return static_cast<T>(std::floor(double{a} / b));
+  }
+}
+
+template <typename T>
+T Power(T base, T exponent) {
+  if constexpr (std::is_integral_v<T>) {
+    T power = 1;
+    for (; exponent > 0; exponent /= 2, base = Times(base, base)) {
+      if (exponent % 2 != 0) power = Times(power, base);
+    }
+    return power;
+  } else {
+    return std::pow(base, exponent);
+  }
+}
+
+// An operator that is undefined for some integers as its second operand, which are looked for before it runs.
+template <typename Function>
+Operator Partial(std::string name, Function function, bool (*undefined)(int64_t), const char* problem) {
+  return {ops::Binary(std::move(name)), kNumbers, [=](const NodeView& node) -> Result<Kernel> {
+            ALLOT_ASSIGN(Kernel kernel, PrepareNumeric(node, function));
+            if (node.input().type == DataType::kFloat32) return kernel;
+            return MakeKernel([=, read = IndexReader(node.input(1)),
+                               count = node.input(1).element_count()](const Buffers& buffers) -> Status {
+              for (int64_t i = 0; i < count; ++i)
+                ALLOT_REQUIRE(!undefined(read(buffers.inputs[1], i)), kInvalidInput, "{}", problem);
+              return kernel.run(buffers);
+            });
+          }};
+}
+
+template <typename Function>
+Operator Dividing(std::string name, Function function) {
+  return Partial(std::move(name), function, [](int64_t divisor) { return divisor == 0; }, "integer division by zero");
+}
+
+// As in LiteRT, codes are compared as they are: the converter gives all three tensors one quantization.
+template <typename Function>
+Operator Choosing(std::string name, Function function) {
+  return {ops::Binary(std::move(name)), kNumbers | kQuantized, [function](const NodeView& node) {
+            return ForOrderedType(node.input().type, [&]<typename T>(T) { return Broadcasting<T>(node, function); });
+          }};
+}
+
+}  // namespace
+
+void AddBinaryOperators(Registry& registry) {
+  registry.Add({ops::Binary("ADD"), kNumbers | kQuantized, PrepareAdd});
+  registry.Add({ops::Binary("SUB"), kNumbers | kQuantized, PrepareSub});
+  registry.Add({ops::Binary("MUL"), kNumbers | kQuantized, PrepareMul});
+  registry.Add({ops::Binary("PRELU"), kFloat | kQuantized, PreparePrelu});
+  registry.Add(Dividing("DIV", [](auto a, auto b) { return Quotient(a, b); }));
+  registry.Add(Dividing("FLOOR_DIV", [](auto a, auto b) { return FloorDiv(a, b); }));
+  registry.Add(Dividing("FLOOR_MOD", [](auto a, auto b) { return FloorMod(a, b); }));
+  registry.Add(Partial(
+      "POW", [](auto a, auto b) { return Power(a, b); }, [](int64_t exponent) { return exponent < 0; },
+      "an integer cannot be raised to a negative power"));
+  registry.Add(Choosing("MAXIMUM", [](auto a, auto b) { return a > b ? a : b; }));
+  registry.Add(Choosing("MINIMUM", [](auto a, auto b) { return a < b ? a : b; }));
+  registry.Add({ops::Binary("SQUARED_DIFFERENCE"), kNumbers, [](const NodeView& node) {
+                  return PrepareNumeric(node, [](auto a, auto b) { return Times(Minus(a, b), Minus(a, b)); });
+                }});
+}
+
+}  // namespace allot::kernels

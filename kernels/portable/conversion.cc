@@ -1,0 +1,142 @@
+#include "kernels/portable/conversion.h"
+
+#include <limits>
+
+#include "core/half.h"
+#include "core/ops/conversion.h"
+#include "kernels/portable/dispatch.h"
+#include "kernels/portable/elementwise.h"
+#include "kernels/portable/families.h"
+
+namespace allot::kernels {
+namespace {
+
+// Calls visit(begin, end, quantizer) for each run of elements that share a scale.
+template <typename Visit>
+void ForEachScale(const TensorInfo& tensor, const Visit& visit) {
+  const Quantization& quantization = tensor.quantization;
+  const int64_t count = tensor.element_count();
+  if (!quantization.per_axis()) return visit(0, count, Quantizer(tensor));
+  const int64_t run = ElementCount(tensor.shape, quantization.axis + 1, tensor.shape.size());
+  for (int64_t begin = 0; begin < count; begin += run) {
+    visit(begin, begin + run, Quantizer(tensor, begin / run % tensor.shape[quantization.axis]));
+  }
+}
+
+template <typename T>
+void Dequantize(const TensorInfo& tensor, const std::byte* values, float* reals) {
+  const auto* codes = reinterpret_cast<const T*>(values);
+  ForEachScale(tensor, [&](int64_t begin, int64_t end, const Quantizer quantizer) {
+    for (int64_t i = begin; i < end; ++i) {
+      if constexpr (sizeof(T) > 2) {
+        reals[i] = quantizer.scale * static_cast<float>(codes[i]);
+      } else {
+        reals[i] = quantizer.Dequantize(codes[i]);
+      }
+    }
+  });
+}
+
+template <typename T>
+void Quantize(const TensorInfo& tensor, const float* reals, std::byte* values) {
+  auto* codes = reinterpret_cast<T*>(values);
+  ForEachScale(tensor, [&](int64_t begin, int64_t end, const Quantizer quantizer) {
+    for (int64_t i = begin; i < end; ++i) codes[i] = static_cast<T>(quantizer.Quantize(reals[i]));
+  });
+}
+
+Result<Kernel> PrepareQuantize(const NodeView& node) {
+  const Tensor& input = node.input();
+  const TensorInfo& output = node.output();
+  if (input.type == DataType::kFloat32) {
+    return MakeKernel([output](const Buffers& buffers) { FromFloat(output, buffers.in<float>(), buffers.outputs[0]); });
+  }
+  const Requantizer requantize(input, output);
+  if (ElementSize(input.type) == 1 && ElementSize(output.type) == 1)
+    return LookingUp(node, Tabulate(input.type, requantize));
+  return ForCodeType(input.type, [&]<typename In>(In) {
+    return ForCodeType(output.type, [&]<typename Out>(Out) { return Mapping<In, Out>(node, requantize); });
+  });
+}
+
+Result<Kernel> PrepareDequantize(const NodeView& node) {
+  return MakeKernel([input = TensorInfo(node.input())](const Buffers& buffers) {
+    ToFloat(input, buffers.inputs[0], buffers.out<float>());
+  });
+}
+
+// As static_cast, but a float that the integer type cannot hold saturates, and NaN gives 0.
+template <typename Out, typename In>
+Out Convert(In value) {
+  if constexpr (std::is_floating_point_v<In> && std::is_integral_v<Out>) {
+    using Limits = std::numeric_limits<Out>;
+    if (std::isnan(value)) return 0;
+    if (value <= static_cast<In>(Limits::min())) return Limits::min();
+    if (value >= static_cast<In>(Limits::max())) return Limits::max();
+  }
+  return static_cast<Out>(value);
+}
+
+Result<Kernel> PrepareCast(const NodeView& node) {
+  return ForOrderedType(node.input().type, [&]<typename In>(In) -> Result<Kernel> {
+    if (node.output().type == DataType::kBool) return Mapping<In, uint8_t>(node, [](In value) { return value != 0; });
+    return ForOrderedType(node.output().type, [&]<typename Out>(Out) {
+      return Mapping<In, Out>(node, [](In value) { return Convert<Out>(value); });
+    });
+  });
+}
+
+}  // namespace
+
+void ToFloat(const TensorInfo& tensor, const std::byte* values, float* reals) {
+  switch (tensor.type) {
+    case DataType::kInt8:
+      return Dequantize<int8_t>(tensor, values, reals);
+    case DataType::kUInt8:
+      return Dequantize<uint8_t>(tensor, values, reals);
+    case DataType::kInt16:
+      return Dequantize<int16_t>(tensor, values, reals);
+    case DataType::kInt32:
+      return Dequantize<int32_t>(tensor, values, reals);
+    case DataType::kInt64:
+      return Dequantize<int64_t>(tensor, values, reals);
+    case DataType::kFloat16: {
+      const auto* halves = reinterpret_cast<const uint16_t*>(values);
+      std::transform(halves, halves + tensor.element_count(), reals, HalfToFloat);
+      return;
+    }
+    default:
+      std::copy_n(reinterpret_cast<const float*>(values), tensor.element_count(), reals);
+  }
+}
+
+void FromFloat(const TensorInfo& tensor, const float* reals, std::byte* values) {
+  switch (tensor.type) {
+    case DataType::kInt8:
+      return Quantize<int8_t>(tensor, reals, values);
+    case DataType::kUInt8:
+      return Quantize<uint8_t>(tensor, reals, values);
+    case DataType::kInt16:
+      return Quantize<int16_t>(tensor, reals, values);
+    case DataType::kFloat16:
+      std::transform(reals, reals + tensor.element_count(), reinterpret_cast<uint16_t*>(values), FloatToHalf);
+      return;
+    default:
+      std::copy_n(reals, tensor.element_count(), reinterpret_cast<float*>(values));
+  }
+}
+
+Result<Bytes> FloatValues(const Tensor& constant) {
+  ALLOT_ASSIGN(const Bytes values, constant.Values());
+  ALLOT_ASSIGN(Buffer reals, Buffer::Allocate(constant.element_count() * sizeof(float)));
+  ToFloat(constant, values.data(), reals.as<float>().data());
+  return Bytes(std::move(reals));
+}
+
+void AddConversionOperators(Registry& registry) {
+  registry.Add({ops::Quantize(), kQuantized, PrepareQuantize});
+  registry.Add({ops::Dequantize(), kQuantized | PrecisionSet{Precision::kFloat16}, PrepareDequantize});
+  registry.Add({ops::Cast(), kFloat | kQuantized | kIndices | kBoolean, PrepareCast});
+}
+
+}  // namespace allot::kernels

@@ -1,0 +1,96 @@
+// One kernel for every operator that only moves elements, and one for those whose result is known when it is prepared.
+#include "core/movement.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/ops/joining.h"
+#include "core/ops/padding.h"
+#include "core/ops/rearranging.h"
+#include "core/ops/reshape.h"
+#include "core/ops/slicing.h"
+#include "kernels/portable/dispatch.h"
+#include "kernels/portable/families.h"
+#include "kernels/portable/requantization.h"
+
+namespace allot::kernels {
+namespace {
+
+// Sets each element of the region to convert(its source).
+template <typename T, typename Convert>
+void Transfer(const Region& region, const Buffers& buffers, const Convert& convert) {
+  const int64_t count = region.loops.row().count;
+  const auto steps = region.loops.row().strides;
+  region.loops.ForEachRow([&](const auto& offsets) {
+    const T* from = buffers.in<T>(region.input) + region.from + offsets[0];
+    T* to = buffers.out<T>(region.output) + region.to + offsets[1];
+    if (std::is_same_v<Convert, std::identity> && steps[0] == 1 && steps[1] == 1) {
+      std::copy_n(from, count, to);
+    } else {
+      for (int64_t i = 0; i < count; ++i) to[i * steps[1]] = static_cast<T>(convert(from[i * steps[0]]));
+    }
+  });
+}
+
+template <typename T>
+T RealZero(const Tensor& tensor) {
+  T zero{};
+  const auto code = static_cast<int16_t>(tensor.quantization.zero_point());
+  if (IsCodeType(tensor.type)) std::memcpy(&zero, &code, std::min(sizeof(T), sizeof(code)));  // Little-endian.
+  return zero;
+}
+
+Result<Kernel> PrepareRequantizing(const NodeView& node, const Movement& movement) {
+  std::vector<Requantizer> requantizers;
+  requantizers.reserve(movement.regions.size());
+  for (const Region& region : movement.regions)
+    requantizers.emplace_back(node.input(region.input), node.output(region.output));
+  return ForCodeType(node.output().type, [&]<typename T>(T) {
+    return MakeKernel([regions = movement.regions, requantizers](const Buffers& buffers) {
+      for (size_t i = 0; i < regions.size(); ++i) Transfer<T>(regions[i], buffers, requantizers[i]);
+    });
+  });
+}
+
+Result<Kernel> PrepareMovement(const NodeView& node) {
+  const Movement movement = node.def().movement(node);
+  const auto differs = [&](const Region& region) {
+    return !SameQuantization(node.input(region.input), node.output(region.output));
+  };
+  if (movement.requantizes && std::ranges::any_of(movement.regions, differs))
+    return PrepareRequantizing(node, movement);
+
+  return ForElementSize(node.output().type, [&]<typename T>(T) {
+    return MakeKernel(
+        [movement, zero = RealZero<T>(node.output()), count = node.output().element_count()](const Buffers& buffers) {
+          if (movement.fills) {
+            std::fill_n(buffers.out<T>(), count,
+                        movement.fill_input == kNoTensor ? zero : *buffers.in<T>(movement.fill_input));
+          }
+          for (const Region& region : movement.regions) Transfer<T>(region, buffers, std::identity());
+        });
+  });
+}
+
+// Only a dynamic node gets here; any other is folded away.
+Result<Kernel> PrepareKnownResult(const NodeView& node) {
+  ALLOT_ASSIGN(const std::optional<Constant> result, node.def().fold(node));
+  return MakeKernel(
+      [bytes = result->stored](const Buffers& buffers) { std::ranges::copy(bytes.span(), buffers.outputs[0]); });
+}
+
+}  // namespace
+
+void AddMovementOperators(Registry& registry) {
+  for (const OpDef& def : {ops::Reshape(), ops::Squeeze(), ops::ExpandDims(), ops::Concatenation(), ops::Pack(),
+                           ops::Unpack(), ops::Split(), ops::SplitV(), ops::Slice(), ops::StridedSlice(),
+                           ops::Pad("PAD"), ops::Pad("PADV2"), ops::MirrorPad(), ops::Transpose(), ops::Reverse(),
+                           ops::Tile(), ops::BroadcastTo(), ops::DepthToSpace(), ops::SpaceToDepth()}) {
+    registry.Add({def, kFixedSize, PrepareMovement});
+  }
+  for (const OpDef& def : {ops::ShapeOf(), ops::RankOf(), ops::BroadcastArgs()}) {
+    registry.Add({def, kIndices, PrepareKnownResult});
+  }
+}
+
+}  // namespace allot::kernels

@@ -1,0 +1,73 @@
+#include "core/ops/normalization.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/quantization.h"
+#include "kernels/portable/dispatch.h"
+#include "kernels/portable/families.h"
+
+namespace allot::kernels {
+namespace {
+
+// Calls normalize(input row, output row) for each row along the last axis.
+template <typename In, typename Out, typename Normalize>
+Kernel RowByRow(const NodeView& node, Normalize normalize) {
+  const int64_t depth = node.input().shape.back();
+  const int64_t rows = depth == 0 ? 0 : node.input().element_count() / depth;
+  return MakeKernel([=](const Buffers& buffers) {
+    buffers.parallel_for(rows, 16 * depth, [&](int64_t begin, int64_t end) {
+      for (int64_t row = begin; row < end; ++row) {
+        normalize(std::span(buffers.in<In>() + row * depth, depth), buffers.out<Out>() + row * depth);
+      }
+    });
+  });
+}
+
+Kernel FloatSoftmax(const NodeView& node, float beta) {
+  return RowByRow<float, float>(node, [beta](std::span<const float> logits, float* output) {
+    const float largest = std::ranges::max(logits);
+    float sum = 0;
+    for (size_t i = 0; i < logits.size(); ++i) sum += output[i] = std::exp((logits[i] - largest) * beta);
+    for (size_t i = 0; i < logits.size(); ++i) output[i] /= sum;
+  });
+}
+
+// An 8-bit code lies at most 255 below the largest of its row, so the exponentials come from a table.
+template <typename In, typename Out>
+Kernel IntegerSoftmax(const NodeView& node, float beta) {
+  std::array<int64_t, 256> exponentials;  // Times 2^30.
+  for (int below = 0; below < 256; ++below) {
+    exponentials[below] = std::llround(0x1p30 * std::exp(-double{beta} * node.input().quantization.scale() * below));
+  }
+  const Quantizer out(node.output());
+  const int64_t codes_in_one = std::llround(std::min(0x1p12 / out.scale, 0x1p31));  // Times 2^12.
+
+  return RowByRow<In, Out>(node, [=](std::span<const In> logits, Out* output) {
+    const In largest = std::ranges::max(logits);
+    int64_t sum = 0;
+    for (const In logit : logits) sum += exponentials[largest - logit];
+    for (const In logit : logits) {
+      const auto steps = static_cast<int32_t>((exponentials[largest - logit] * codes_in_one / sum + (1 << 11)) >> 12);
+      *output++ = static_cast<Out>(out.codes.Clamp(steps + out.zero_point));
+    }
+  });
+}
+
+Result<Kernel> PrepareSoftmax(const NodeView& node) {
+  const float beta = node.attrs<ops::SoftmaxAttrs>().beta;
+  if (node.input().type == DataType::kFloat32) return FloatSoftmax(node, beta);
+  return ForType<int8_t, uint8_t>(node.input().type, [&]<typename T>(T) {
+    return node.output().type == DataType::kInt16 ? IntegerSoftmax<T, int16_t>(node, beta)
+                                                  : IntegerSoftmax<T, T>(node, beta);
+  });
+}
+
+}  // namespace
+
+void AddNormalizationOperators(Registry& registry) {
+  registry.Add({ops::Softmax(), kFloat | kQuantized8, PrepareSoftmax});
+}
+
+}  // namespace allot::kernels

@@ -1,0 +1,110 @@
+#include "core/ops/reduction.h"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+
+#include "core/loop_nest.h"
+#include "core/quantization.h"
+#include "kernels/portable/dispatch.h"
+#include "kernels/portable/families.h"
+#include "kernels/portable/fixed_point.h"
+#include "kernels/portable/wrapping.h"
+
+namespace allot::kernels {
+namespace {
+
+// Folds each input element into the partial result of its output, which waits in scratch memory until `finish`.
+template <typename T, typename Partial, typename Fold, typename Finish>
+Kernel Reducing(const NodeView& node, Partial start, Fold fold, Finish finish) {
+  const Shape& shape = node.input().shape;
+  const int64_t outputs = node.output().element_count();
+  const auto run = [=, loops = BroadcastLoops<2>(shape, {shape, ops::KeptShape(node)})](const Buffers& buffers) {
+    auto* partials = reinterpret_cast<Partial*>(buffers.scratch);
+    std::fill_n(partials, outputs, start);
+    const int64_t count = loops.row().count;
+    loops.ForEachRow([&](const auto& offsets) {
+      const T* input = buffers.in<T>() + offsets[0];
+      Partial* partial = partials + offsets[1];
+      if (loops.row().strides[1] == 0) {
+        Partial folded = *partial;
+        for (int64_t i = 0; i < count; ++i) folded = fold(folded, input[i]);
+        *partial = folded;
+      } else {
+        for (int64_t i = 0; i < count; ++i) partial[i] = fold(partial[i], input[i]);
+      }
+    });
+    for (int64_t i = 0; i < outputs; ++i) buffers.out<T>()[i] = static_cast<T>(finish(partials[i]));
+  };
+  return MakeKernel(run, outputs * sizeof(Partial));
+}
+
+// Sums and products are kept wider than their terms.
+template <typename T>
+using Wide = std::conditional_t<std::is_integral_v<T>, int64_t, double>;
+
+int64_t TermCount(const NodeView& node) {
+  int64_t count = 1;
+  for (const int axis : ops::ReducedAxes(node)) count *= node.input().shape[axis];
+  return count;
+}
+
+Result<Kernel> PrepareSum(const NodeView& node, bool averages) {
+  const int64_t terms = TermCount(node);
+  const int64_t divisor = averages ? std::max<int64_t>(terms, 1) : 1;
+  return ForOrderedType(node.input().type, [&]<typename T>(T) {
+    const auto add = [](Wide<T> sum, T value) { return Plus<Wide<T>>(sum, value); };
+    if constexpr (sizeof(T) > 2) {
+      return Reducing<T>(node, Wide<T>{0}, add, [divisor](Wide<T> sum) { return sum / static_cast<Wide<T>>(divisor); });
+    } else {
+      const Quantizer in(node.input());
+      const Quantizer out(node.output());
+      const auto multiplier = Multiplier::From(double{in.scale} / out.scale / static_cast<double>(divisor));
+      return Reducing<T>(node, -terms * in.zero_point, add, [=](int64_t sum) {
+        const bool narrow = sum == static_cast<int32_t>(sum);
+        return out.codes.Clamp((narrow ? multiplier.Apply(static_cast<int32_t>(sum)) : multiplier.Apply(sum)) +
+                               out.zero_point);
+      });
+    }
+  });
+}
+
+Result<Kernel> PrepareProduct(const NodeView& node) {
+  return ForType<float, int32_t, int64_t>(node.input().type, [&]<typename T>(T) {
+    return Reducing<T>(
+        node, Wide<T>{1}, [](Wide<T> product, T value) { return Times<Wide<T>>(product, value); }, std::identity());
+  });
+}
+
+// Codes keep their meaning, as in pools.
+template <bool Largest>
+Result<Kernel> PrepareExtreme(const NodeView& node) {
+  return ForOrderedType(node.input().type, [&]<typename T>(T) {
+    using Limits = std::numeric_limits<T>;
+    constexpr T kHighest = Limits::has_infinity ? Limits::infinity() : Limits::max();
+    constexpr T kLowest = Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::lowest();
+    const auto choose = [](T best, T value) { return Largest ? std::max(best, value) : std::min(best, value); };
+    return Reducing<T>(node, Largest ? kLowest : kHighest, choose, std::identity());
+  });
+}
+
+template <bool All>
+Result<Kernel> PrepareLogical(const NodeView& node) {
+  return Reducing<uint8_t>(
+      node, All, [](bool so_far, uint8_t value) { return All ? so_far && value : so_far || value; }, std::identity());
+}
+
+}  // namespace
+
+void AddReductionOperators(Registry& registry) {
+  constexpr PrecisionSet kNumbers = kFloat | kQuantized | kIndices;
+  registry.Add({ops::Reduction("MEAN"), kNumbers, [](const NodeView& node) { return PrepareSum(node, true); }});
+  registry.Add({ops::Reduction("SUM"), kNumbers, [](const NodeView& node) { return PrepareSum(node, false); }});
+  registry.Add({ops::Reduction("REDUCE_PROD"), kFloat | kIndices, PrepareProduct});
+  registry.Add({ops::Reduction("REDUCE_MAX"), kNumbers, PrepareExtreme<true>});
+  registry.Add({ops::Reduction("REDUCE_MIN"), kNumbers, PrepareExtreme<false>});
+  registry.Add({ops::Reduction("REDUCE_ALL"), kBoolean, PrepareLogical<true>});
+  registry.Add({ops::Reduction("REDUCE_ANY"), kBoolean, PrepareLogical<false>});
+}
+
+}  // namespace allot::kernels

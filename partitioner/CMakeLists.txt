@@ -1,0 +1,3 @@
+allot_component(allot_partitioner IN allot SOURCES
+  partitioner.cc
+  segments.cc)

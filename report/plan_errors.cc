@@ -1,0 +1,96 @@
+#include "report/plan_errors.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "report/wording.h"
+
+namespace allot {
+namespace {
+
+Status FromLines(std::vector<std::string> lines) {
+  if (lines.empty()) return {};
+  return Error{ErrorCode::kUnsupported, lines.front(), {lines.begin() + 1, lines.end()}};
+}
+
+// Who writes and who reads each tensor.
+class Neighbours {
+ public:
+  explicit Neighbours(const Plan& plan) : plan_(plan), writers_(plan.tensors.size()), readers_(plan.tensors.size()) {
+    for (int node = 0; node < std::ssize(plan.nodes); ++node) {
+      for (const int tensor : plan.nodes[node].inputs) readers_[tensor].push_back(node);
+      for (const int tensor : plan.nodes[node].outputs) writers_[tensor].push_back(node);
+    }
+  }
+
+  std::string Describe(const PlannedNode& node) const {
+    return fmt::format("after {}, before {}", List(node.inputs, writers_, "the model's input"),
+                       List(node.outputs, readers_, "the model's output"));
+  }
+
+ private:
+  std::string List(const std::vector<int>& tensors, const std::vector<std::vector<int>>& nodes_of,
+                   std::string_view none) const {
+    constexpr size_t kMostListed = 3;
+    std::vector<std::string> labels;
+    for (const int tensor : tensors) {
+      for (const int node : nodes_of[tensor]) {
+        std::string label = NodeLabel(plan_.nodes[node].type, plan_.nodes[node].name);
+        if (std::ranges::count(labels, label) != 0) continue;
+        if (labels.size() == kMostListed) return Join(labels) + " and others";
+        labels.push_back(std::move(label));
+      }
+    }
+    return labels.empty() ? std::string(none) : Enumerate(labels, "and");
+  }
+
+  const Plan& plan_;
+  std::vector<std::vector<int>> writers_;
+  std::vector<std::vector<int>> readers_;
+};
+
+std::string DescribeTensors(const Plan& plan, const std::vector<int>& tensors) {
+  std::vector<std::string> parts;
+  parts.reserve(tensors.size());
+  for (const int tensor : tensors) parts.push_back(ToString(plan.tensors[tensor]));
+  return parts.empty() ? "none" : Join(parts);
+}
+
+}  // namespace
+
+Status ReportUnsupported(const Plan& plan) {
+  if (plan.runnable()) return {};
+  const Neighbours neighbours(plan);
+  std::vector<std::string> lines;
+  for (const PlannedNode& node : plan.nodes) {
+    if (node.segment) continue;
+    const std::string position = node.operators.empty() ? "" : fmt::format(" (#{})", node.operators.front());
+    const Refusal& last = node.refusals.back();  // That of the portable kernels, which take the most.
+    lines.push_back("Unsupported op: " + node.type);
+    lines.push_back(fmt::format("node: {}{}, {}", ShortName(node.name), position, neighbours.Describe(node)));
+    lines.push_back("input: " + DescribeTensors(plan, node.inputs));
+    lines.push_back("output: " + DescribeTensors(plan, node.outputs));
+    lines.push_back(fmt::format("{}: {}. To run it, {}.", node.type, last.reason, last.remedy));
+  }
+  return FromLines(std::move(lines));
+}
+
+Status ReportFallbacks(const Plan& plan, std::span<const std::string> allowed) {
+  const PlannedDelegate& first = *std::ranges::find_if(
+      plan.delegates, [](const PlannedDelegate& delegate) { return delegate.requested || !delegate.absence; });
+  std::vector<std::string> lines;
+  for (const PlannedNode& node : plan.nodes) {
+    const auto matches = [&](const std::string& pattern) {
+      return MatchesGlob(ToUpper(pattern), ToUpper(node.type)) || MatchesGlob(pattern, node.name) ||
+             MatchesGlob(pattern, ShortName(node.name));
+    };
+    if (plan.segments[*node.segment].delegate == first.name || std::ranges::any_of(allowed, matches)) continue;
+    lines.push_back(fmt::format("Op: {} leaves {}, which --strict forbids: {}", NodeLabel(node.type, node.name),
+                                first.name, DescribeRefusals(plan, node)));
+  }
+  return FromLines(std::move(lines));
+}
+
+}  // namespace allot

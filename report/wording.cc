@@ -1,0 +1,53 @@
+#include "report/wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/precision.h"
+#include "core/text.h"
+
+namespace allot {
+namespace {
+
+const PlannedDelegate& DelegateOf(const Plan& plan, const Refusal& refusal) {
+  return *std::ranges::find(plan.delegates, refusal.delegate, &PlannedDelegate::name);
+}
+
+}  // namespace
+
+bool WorthTelling(const Plan& plan, const Refusal& refusal) {
+  const PlannedDelegate& delegate = DelegateOf(plan, refusal);
+  return delegate.requested || !delegate.absence;
+}
+
+std::string DescribeRefusals(const Plan& plan, const PlannedNode& node) {
+  std::vector<std::string> parts;
+  for (const Refusal& refusal : node.refusals) {
+    if (!WorthTelling(plan, refusal)) continue;
+    // The log has one line on why a delegate is absent.
+    const std::string_view reason =
+        DelegateOf(plan, refusal).absence ? std::string_view("not available") : refusal.reason;
+    parts.push_back(fmt::format("{}: {} [{}]", refusal.delegate, reason, refusal.rule));
+  }
+  return Join(parts, "; ");
+}
+
+std::string DescribePlace(const Plan& plan, const PlannedNode& node) {
+  return node.segment ? fmt::format("{} {}", plan.segments[*node.segment].delegate, Name(node.precision))
+                      : "unsupported";
+}
+
+bool RunsThroughFloat(const PlannedNode& node) {
+  const PrecisionSet quantized = kQuantized | PrecisionSet{Precision::kDynamicRange};
+  return quantized.contains(node.own_precision) && node.precision == Precision::kFloat32;
+}
+
+bool LeftAccelerator(const Plan& plan, const PlannedNode& node) {
+  return std::ranges::any_of(node.refusals, [&](const Refusal& refusal) {
+    const PlannedDelegate& delegate = DelegateOf(plan, refusal);
+    return delegate.requested && delegate.device != Device::kCpu && !delegate.absence;
+  });
+}
+
+}  // namespace allot

@@ -1,0 +1,24 @@
+// Phrases that the log and the reports share.
+#pragma once
+
+#include <string>
+
+#include "allot/plan.h"
+
+namespace allot {
+
+// "npu: no such operator [op.unsupported]; opencl: ...". Delegates that are absent and were not asked for are left out.
+std::string DescribeRefusals(const Plan& plan, const PlannedNode& node);
+
+// "npu int8".
+std::string DescribePlace(const Plan& plan, const PlannedNode& node);
+
+// Whether a quantized node runs as dequantize, float kernel, requantize.
+bool RunsThroughFloat(const PlannedNode& node);
+// Whether an accelerator that the user asked for, and that is there, refused it.
+bool LeftAccelerator(const Plan& plan, const PlannedNode& node);
+
+// Whether the refusal is more than the absence of a delegate that nobody asked for.
+bool WorthTelling(const Plan& plan, const Refusal& refusal);
+
+}  // namespace allot
