@@ -11,22 +11,6 @@
 
 namespace allot {
 
-// 16384 x 16384, which is above any camera's.
-inline constexpr int64_t kMaxPicturePixels = int64_t{1} << 28;
-
-struct Picture {
-  static constexpr int kChannels = 3;
-
-  int width = 0;
-  int height = 0;
-  std::vector<uint8_t> rgb;  // Rows from the top, without padding.
-
-  uint8_t* pixel(int64_t x, int64_t y) { return rgb.data() + (y * width + x) * kChannels; }
-  const uint8_t* pixel(int64_t x, int64_t y) const { return rgb.data() + (y * width + x) * kChannels; }
-
-  bool operator==(const Picture&) const = default;
-};
-
 // A rectangle, measured from the top left corner.
 struct Box {
   double left = 0;
@@ -36,6 +20,7 @@ struct Box {
 
   double width() const { return right - left; }
   double height() const { return bottom - top; }
+  bool Contains(double x, double y) const { return x >= left && x < right && y >= top && y < bottom; }
   // The position that lies a fraction of the way across or down.
   double XAt(double fraction) const { return left + fraction * width(); }
   double YAt(double fraction) const { return top + fraction * height(); }
@@ -43,8 +28,28 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
-// Reads a JPEG or a PNG, told by content, and turns it upright as its EXIF orientation says. What is transparent
-// is laid over white.
+struct Picture {
+  static constexpr int kChannels = 3;
+  static constexpr int64_t kMaxPixels = 250'000'000;  // More than any camera has.
+  static constexpr int64_t kMaxSide = 65'500;         // As in JPEG.
+
+  // Checks the limits before it allocates.
+  static Result<Picture> Black(int64_t width, int64_t height);
+
+  int width = 0;
+  int height = 0;
+  std::vector<uint8_t> rgb;  // Rows from the top, without padding.
+
+  bool valid() const { return width > 0 && height > 0 && rgb.size() == size_t{kChannels} * width * height; }
+  Box bounds() const { return {0, 0, static_cast<double>(width), static_cast<double>(height)}; }
+  uint8_t* pixel(int64_t x, int64_t y) { return rgb.data() + (y * width + x) * kChannels; }
+  const uint8_t* pixel(int64_t x, int64_t y) const { return rgb.data() + (y * width + x) * kChannels; }
+
+  bool operator==(const Picture&) const = default;
+};
+
+// Reads a JPEG or a PNG, told by content, and turns it upright as its EXIF orientation says. Alpha is dropped
+// and colour profiles are ignored, as they are by the libraries that models are trained with.
 Result<Picture> DecodePicture(std::span<const std::byte> file);
 
 // The contents for a file at `path`, whose extension chooses the format: .png, .jpg or .jpeg.
