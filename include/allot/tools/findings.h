@@ -57,6 +57,7 @@ struct Findings {
   // Best first. Present for a detector, even when it found nothing.
   std::optional<std::vector<Detection>> detections;
   std::optional<Mask> mask;
+  std::string label_warning;  // Empty unless the labels seem to be for another number of classes.
 };
 
 struct FindingOptions {
@@ -65,7 +66,7 @@ struct FindingOptions {
 };
 
 // Tells the kind of model from its outputs' shapes and values. `labels` may be null, and so may `input`, which is the
-// model's picture input, whether a picture, an array or random data was loaded for it.
+// input that got a picture, or else the model's first. Without it, a map of scores is not taken for a mask.
 Result<Findings> Interpret(std::span<const TensorView> outputs, const Labels* labels, const LoadedInput* input,
                            const FindingOptions& options = {});
 
