@@ -1,0 +1,5 @@
+allot_test(inputs LINKS allot_tools allot_flatbuffers SOURCES
+  inputs_test.cc
+  picture_inputs_test.cc)
+allot_test(findings LINKS allot_tools SOURCES
+  findings_test.cc)
