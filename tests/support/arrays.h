@@ -1,11 +1,9 @@
 // Making and reading the arrays and byte strings that tests pass around.
 #pragma once
 
-#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "allot/tools/array.h"
@@ -19,10 +17,9 @@ inline std::string StringOf(std::span<const std::byte> bytes) {
 }
 
 template <typename T>
-Array ArrayOf(Shape shape, const std::vector<T>& values, Quantization quantization = {}) {
+Array ArrayOf(const Shape& shape, const std::vector<T>& values, const Quantization& quantization = {}) {
   const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
-  return {{.type = DataTypeOf<T>(), .shape = std::move(shape), .quantization = std::move(quantization)},
-          {bytes.begin(), bytes.end()}};
+  return {{.type = DataTypeOf<T>(), .shape = shape, .quantization = quantization}, {bytes.begin(), bytes.end()}};
 }
 
 // Empty when T is not the array's type.
