@@ -11,6 +11,7 @@
 #include "core/ops/slicing.h"
 #include "core/rules.h"
 #include "delegates/npu/windows.h"
+#include "kernels/portable/conversion.h"
 
 // A profile may attach any rule to any operator, so each function here first makes sure that it applies.
 namespace allot::npu {
@@ -97,8 +98,9 @@ Values SliceStep(const NodeView& node) {
 Values SecondInputRank(const NodeView& node) { return node.has_input(1) ? ValuesOf(node.input(1).rank()) : Values(); }
 
 Values Exponent(const NodeView& node) {
-  if (node.type() != "POW" || node.input(1).type != DataType::kFloat32 || !node.input(1).constant) return {};
-  const Result<Bytes> exponents = node.input(1).Values();
+  if (node.type() != "POW" || !node.input(1).constant || !(kFloat | kConvertibleToFloat).contains(node.precision()))
+    return {};
+  const Result<Bytes> exponents = kernels::FloatValues(node.input(1));
   return exponents.ok() ? Values(exponents->as<float>().begin(), exponents->as<float>().end()) : Values();
 }
 

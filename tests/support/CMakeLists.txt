@@ -1,4 +1,8 @@
 add_library(allot_test_support STATIC
+  conformance.cc
+  graph_builder.cc
+  operator_cases.cc
+  running.cc
   temporary_folder.cc)
 target_link_libraries(allot_test_support PUBLIC allot allot_settings GTest::gmock GTest::gtest_main)
 # Test code is long and runs briefly, so optimizing it costs more than it saves.
