@@ -29,7 +29,8 @@ struct Movement {
   // What the regions leave of the output is the one element of input `fill_input`, or without it, a real zero.
   bool fills = false;
   int fill_input = kNoTensor;
-  // An input that is quantized differently from the output has its codes converted, not copied.
+  // An input that is quantized differently from the output has its codes converted, not copied: by Quantizer,
+  // through their real values.
   bool requantizes = false;
 };
 

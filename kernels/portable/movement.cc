@@ -9,9 +9,9 @@
 #include "core/ops/rearranging.h"
 #include "core/ops/reshape.h"
 #include "core/ops/slicing.h"
+#include "core/quantization.h"
 #include "kernels/portable/dispatch.h"
 #include "kernels/portable/families.h"
-#include "kernels/portable/requantization.h"
 
 namespace allot::kernels {
 namespace {
@@ -40,14 +40,17 @@ T RealZero(const Tensor& tensor) {
   return zero;
 }
 
+// Through real values, as in LiteRT. That rounds once, where a Requantizer rounds twice and can be a code off.
 Result<Kernel> PrepareRequantizing(const NodeView& node, const Movement& movement) {
-  std::vector<Requantizer> requantizers;
-  requantizers.reserve(movement.regions.size());
-  for (const Region& region : movement.regions)
-    requantizers.emplace_back(node.input(region.input), node.output(region.output));
+  std::vector<Quantizer> sources;
+  sources.reserve(movement.regions.size());
+  for (const Region& region : movement.regions) sources.emplace_back(node.input(region.input));
   return ForCodeType(node.output().type, [&]<typename T>(T) {
-    return MakeKernel([regions = movement.regions, requantizers](const Buffers& buffers) {
-      for (size_t i = 0; i < regions.size(); ++i) Transfer<T>(regions[i], buffers, requantizers[i]);
+    return MakeKernel([regions = movement.regions, sources, to = Quantizer(node.output())](const Buffers& buffers) {
+      for (size_t i = 0; i < regions.size(); ++i) {
+        Transfer<T>(regions[i], buffers,
+                    [from = sources[i], to](T code) { return to.Quantize(from.Dequantize(code)); });
+      }
     });
   });
 }
