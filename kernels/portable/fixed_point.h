@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -33,6 +34,14 @@ struct Multiplier {
     const int shift = std::max(-exponent, 0);
     if (shift == 0) return static_cast<int32_t>(Saturate(high, 30));
     return static_cast<int32_t>((high + (int64_t{1} << (shift - 1)) - (high < 0 ? 1 : 0)) >> shift);
+  }
+
+  // The nearest integer to the product, for the operators in which LiteRT does not round twice. `value` must fit
+  // 48 bits; what it has beyond 32 is dropped from the mantissa.
+  int32_t ApplyRoundingOnce(int64_t value) const {
+    const int dropped = std::max(static_cast<int>(std::bit_width(static_cast<uint64_t>(std::abs(value)))) - 31, 0);
+    const int shift = std::max(31 - exponent - dropped, 1);
+    return static_cast<int32_t>(Saturate((value * (mantissa >> dropped) + (int64_t{1} << (shift - 1))) >> shift, 30));
   }
 
   // The 48-bit sums of int16x8 layers take a 16-bit mantissa, and round once.

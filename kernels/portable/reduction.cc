@@ -61,9 +61,7 @@ Result<Kernel> PrepareSum(const NodeView& node, bool averages) {
       const Quantizer out(node.output());
       const auto multiplier = Multiplier::From(double{in.scale} / out.scale / static_cast<double>(divisor));
       return Reducing<T>(node, -terms * in.zero_point, add, [=](int64_t sum) {
-        const bool narrow = sum == static_cast<int32_t>(sum);
-        return out.codes.Clamp((narrow ? multiplier.Apply(static_cast<int32_t>(sum)) : multiplier.Apply(sum)) +
-                               out.zero_point);
+        return out.codes.Clamp(multiplier.ApplyRoundingOnce(sum) + out.zero_point);
       });
     }
   });
