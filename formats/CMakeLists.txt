@@ -1,10 +1,10 @@
 allot_component(allot_formats IN allot LINKS allot_flatbuffers SOURCES
   file.cc
   sniff.cc
-  tflite/builtin_attributes.cc
   tflite/custom_attributes.cc
   tflite/operators.cc
   tflite/reader.cc
+  tflite/tensor_attributes.cc
   tflite/tensors.cc)
 allot_generate_schema(allot_formats tflite/schema.fbs)
 

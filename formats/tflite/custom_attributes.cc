@@ -5,7 +5,7 @@
 
 #include "core/error.h"
 #include "core/ops/detection.h"
-#include "formats/tflite/attributes.h"
+#include "formats/tflite/options_reader.h"
 
 namespace allot::tflite {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "core/operator.h"
 #include "core/ops/opaque.h"
-#include "formats/tflite/attributes.h"
+#include "formats/tflite/options_reader.h"
 
 namespace allot::tflite {
 namespace {
@@ -36,6 +36,14 @@ OpaqueAttrs ExplainUnknown(Builtin builtin, const std::string& name) {
           "convert the model again with builtin operators in its place"};
 }
 
+Status ReadBuiltinAttributes(Builtin code, const OperatorSite& site, Node& node) {
+  OptionsReader read(site, node);
+  for (const auto group : {TensorAttributes}) {
+    if (!node.attributes.has_value()) node.attributes = group(code, read);
+  }
+  return read.status();
+}
+
 }  // namespace
 
 std::string OperatorName(const OperatorCode& code) {
@@ -45,7 +53,7 @@ std::string OperatorName(const OperatorCode& code) {
   return name.empty() ? fmt::format("BUILTIN_{}", static_cast<int>(builtin)) : name;
 }
 
-Status ResolveOperator(const OperatorCode& code, const Operator& stored, const Registry& registry, Node& node) {
+Status ResolveOperator(const OperatorCode& code, const OperatorSite& site, const Registry& registry, Node& node) {
   const Builtin builtin = BuiltinOf(code);
   const std::string name = OperatorName(code);
   node.op = registry.Find(name);
@@ -54,8 +62,8 @@ Status ResolveOperator(const OperatorCode& code, const Operator& stored, const R
     node.attributes = ExplainUnknown(builtin, name);
     return {};
   }
-  if (builtin != Builtin::CUSTOM) return ReadBuiltinAttributes(builtin, stored, node);
-  const auto* options = stored.custom_options();
+  if (builtin != Builtin::CUSTOM) return ReadBuiltinAttributes(builtin, site, node);
+  const auto* options = site.stored.custom_options();
   return ReadCustomAttributes(name, {options ? options->data() : nullptr, SizeOf(options)}, node);
 }
 

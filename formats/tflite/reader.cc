@@ -60,7 +60,7 @@ class GraphReader {
                    index, stored.code_index(), code_count);
     const OperatorCode& code = *model_.operator_codes()->Get(stored.code_index());
     const SourceOperator& source = graph_.source_operators.emplace_back(SourceOperator{OperatorName(code), node.name});
-    const Status status = ResolveOperator(code, stored, registry_, node);
+    const Status status = ResolveOperator(code, {model_, subgraph, stored}, registry_, node);
     if (status.ok()) return status;
     return Within(fmt::format("node {} (#{})", NodeLabel(source.type, source.name), index), status.error());
   }

@@ -33,7 +33,7 @@ bool IsPlainInteger(DataType type) { return type == DataType::kInt32 || type == 
 Result<allot::Quantization> ReadQuantization(const Quantization* stored, const allot::Tensor& tensor) {
   allot::Quantization quantization;
   if (!stored || !(IsCodeType(tensor.type) || IsPlainInteger(tensor.type))) return quantization;
-  ALLOT_REQUIRE(stored->details_type() == 0, kUnsupported,
+  ALLOT_REQUIRE(stored->scheme_type() == Scheme::NONE, kUnsupported,
                 "its quantization is blockwise or custom, which is not supported");
   quantization.scales = ToVector<float>(stored->scales());
   if (quantization.empty()) return quantization;

@@ -1,4 +1,4 @@
-#include "core/error.h"
+// The operators that compute tensors from tensors, without state or subgraphs.
 #include "core/ops/convolution.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
@@ -12,48 +12,10 @@
 #include "core/ops/reshape.h"
 #include "core/ops/resize.h"
 #include "core/ops/slicing.h"
-#include "formats/tflite/attributes.h"
+#include "formats/tflite/options_reader.h"
 
 namespace allot::tflite {
 namespace {
-
-// Reads one operator's options. The first problem is kept, so that a row below can be one expression.
-class OptionsReader {
- public:
-  explicit OptionsReader(const Operator& stored) : stored_(stored) {}
-
-  const Status& status() const { return status_; }
-
-  // Absent options read as a table of defaults.
-  template <typename Table>
-  const Table& As() {
-    alignas(4) static constexpr uint8_t kEmptyTable[] = {4, 0, 4, 0, 4, 0, 0, 0};
-    if (const Table* table = stored_.options_as<Table>()) return *table;
-    Require(stored_.options_type() == Options::NONE || !stored_.options(), ErrorCode::kInvalidModel,
-            "it carries the options of another operator");
-    return *reinterpret_cast<const Table*>(kEmptyTable + 4);
-  }
-
-  ops::Padding operator()(Padding padding) {
-    Require(padding == Padding::SAME || padding == Padding::VALID, ErrorCode::kInvalidModel,
-            "its padding is neither SAME nor VALID");
-    return padding == Padding::SAME ? ops::Padding::kSame : ops::Padding::kValid;
-  }
-
-  ops::Activation operator()(Activation activation) {
-    Require(activation >= Activation::MIN && activation <= Activation::MAX, ErrorCode::kInvalidModel,
-            "its fused activation is unknown");
-    return static_cast<ops::Activation>(activation);
-  }
-
-  void Require(bool condition, ErrorCode code, const char* message) {
-    if (!condition && status_.ok()) status_ = Error{code, message};
-  }
-
- private:
-  const Operator& stored_;
-  Status status_;
-};
 
 template <typename Table>
 ops::ConvAttrs Conv(OptionsReader& read) {
@@ -96,7 +58,9 @@ ops::StridedSliceAttrs StridedSlice(OptionsReader& read) {
           bits(o.new_axis_mask()), bits(o.shrink_axis_mask()), o.offset()};
 }
 
-std::any AttributesOf(Builtin code, OptionsReader& read) {
+}  // namespace
+
+std::any TensorAttributes(Builtin code, OptionsReader& read) {
   using enum Builtin;
   // clang-format off
   switch (code) {
@@ -132,14 +96,6 @@ std::any AttributesOf(Builtin code, OptionsReader& read) {
     default: return {};
   }
   // clang-format on
-}
-
-}  // namespace
-
-Status ReadBuiltinAttributes(Builtin code, const Operator& stored, Node& node) {
-  OptionsReader read(stored);
-  node.attributes = AttributesOf(code, read);
-  return read.status();
 }
 
 }  // namespace allot::tflite
