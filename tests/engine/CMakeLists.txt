@@ -1,0 +1,1 @@
+allot_test(engine SOURCES ladder_test.cc session_test.cc)

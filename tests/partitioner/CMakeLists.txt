@@ -1,0 +1,1 @@
+allot_test(partitioner SOURCES partitioner_test.cc segments_test.cc)

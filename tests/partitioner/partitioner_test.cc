@@ -1,0 +1,73 @@
+#include "partitioner/partitioner.h"
+
+#include "core/passes/simplify.h"
+#include "core/rules.h"
+#include "tests/support/running.h"
+#include "tests/support/status_matchers.h"
+
+namespace allot::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::Field;
+
+// ABS feeds both NEG and ADD, so that ABS and ADD cannot share a segment unless NEG is in it too.
+class Partitioner : public testing::Test {
+ protected:
+  Partitioner() {
+    GraphBuilder b;
+    input = b.Input({}, {250});
+    absolute = b.Op("ABS", {input});
+    negated = b.Op("NEG", {absolute});
+    b.Op("ADD", {absolute, negated});
+    graph = ValueOf(Simplify(b.Build().module().graphs[0], {}, {}));
+  }
+
+  Plan PlaceAll() {
+    Graph copy = graph;
+    return Place(copy, candidates, false);
+  }
+
+  int input, absolute, negated;
+  Graph graph;
+  SupportTable fast = {
+      "fast", Device::kNpu, {{"ABS", {kFloat}}, {"ADD", {kFloat}}, {"NEG", {kQuantized, {rules::MaxRank(0)}}}}};
+  SupportTable slow = {"slow", Device::kCpu, {{"ABS", {kFloat}}, {"ADD", {kFloat}}, {"NEG", {kFloat}}}};
+  std::vector<Candidate> candidates = {{&fast, {[](const NodeView&, Precision) { return 1.0; }, 10, 0.001}},
+                                       {&slow, {[](const NodeView&, Precision) { return 100.0; }}}};
+};
+
+TEST_F(Partitioner, GivesEachNodeToTheFirstThatTakesIt) {
+  const Plan plan = PlaceAll();
+  EXPECT_THAT(SegmentDelegates(plan), ElementsAre("fast", "slow", "fast"));
+  EXPECT_THAT(plan.nodes[1].refusals,
+              ElementsAre(Field(&Refusal::rule, "precision.unsupported"), Field(&Refusal::rule, "rank.max")));
+  EXPECT_THAT(plan.segments[0].inputs, ElementsAre(input));
+  EXPECT_THAT(plan.segments[0].outputs, ElementsAre(absolute));
+  EXPECT_THAT(plan.segments[2].inputs, ElementsAre(absolute, negated));
+}
+
+TEST_F(Partitioner, EstimatesNodesLaunchesAndCrossings) {
+  const Plan plan = PlaceAll();
+  EXPECT_DOUBLE_EQ(plan.segments[0].estimated_us, 1 + 10 + 2);
+  EXPECT_DOUBLE_EQ(plan.estimated_us, 13 + 100 + 14);
+}
+
+TEST_F(Partitioner, AbsencesAndFailuresAreRefusals) {
+  candidates[0].failures[0] = {"fast", "device.failed"};
+  EXPECT_THAT(SegmentDelegates(PlaceAll()), ElementsAre("slow", "fast"));
+  candidates[0].absence = {"fast", "device.absent"};
+  EXPECT_THAT(SegmentDelegates(PlaceAll()), ElementsAre("slow"));
+  EXPECT_THAT(PlaceAll().nodes[2].refusals, ElementsAre(Field(&Refusal::rule, "device.absent")));
+}
+
+TEST_F(Partitioner, ANodeThatNobodyTakesStillGetsAPlan) {
+  slow.operators.erase("NEG");
+  const Plan plan = PlaceAll();
+  EXPECT_FALSE(plan.runnable());
+  EXPECT_FALSE(plan.nodes[1].segment);
+  EXPECT_THAT(SegmentDelegates(plan), ElementsAre("fast", "fast"));
+}
+
+}  // namespace
+}  // namespace allot::test

@@ -1,0 +1,1 @@
+allot_test(report SOURCES plan_log_test.cc)
