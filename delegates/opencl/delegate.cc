@@ -1,0 +1,45 @@
+#include "delegates/opencl/delegate.h"
+
+#include "core/error.h"
+#include "delegates/opencl/context.h"
+#include "delegates/opencl/operators.h"
+#include "delegates/opencl/segment.h"
+
+namespace allot::opencl {
+namespace {
+
+// Assumed for a phone's GPU, and not measured on one.
+constexpr Throughput kThroughput = {
+    .float_gmacs = 60, .integer_gmacs = 60, .memory_gbps = 15, .node_us = 20, .segment_us = 300, .crossing_gbps = 4};
+
+class OpenClDelegate final : public Delegate {
+ public:
+  explicit OpenClDelegate(bool any_device) : any_device_(any_device) {}
+
+  const SupportTable& support() const override { return operators_.support(); }
+  Timing timing() const override { return RooflineTiming(kThroughput); }
+
+  Result<std::string> Open() override {
+    if (!context_) {
+      ALLOT_ASSIGN(context_, Context::Open(any_device_));
+    }
+    return context_->device_name();
+  }
+
+  Result<Kernel> Compile(const Graph& segment, const ParallelFor& /*threads*/) const override {
+    ALLOT_REQUIRE(context_, kDevice, "no OpenCL device is open");
+    ALLOT_ASSIGN(Launches launches, operators_.Lower(segment));
+    return CompileSegment(context_, segment, std::move(launches));
+  }
+
+ private:
+  bool any_device_;
+  OperatorTable operators_;
+  std::shared_ptr<Context> context_;
+};
+
+}  // namespace
+
+std::unique_ptr<Delegate> MakeDelegate(bool any_device) { return std::make_unique<OpenClDelegate>(any_device); }
+
+}  // namespace allot::opencl

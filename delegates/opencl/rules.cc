@@ -1,0 +1,64 @@
+#include "delegates/opencl/rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/quantization.h"
+#include "core/rules.h"
+
+namespace allot::opencl {
+
+Rule MaxElements() {
+  constexpr int64_t kLimit = int64_t{1} << 30;
+  return {"tensor.size", fmt::format("a tensor may have at most {} elements", kLimit), "run smaller batches",
+          [](const NodeView& node) -> Violation {
+            int64_t most = 0;
+            for (int i = 0; i < node.input_count(); ++i) {
+              if (node.has_input(i)) most = std::max(most, node.input(i).element_count());
+            }
+            for (int i = 0; i < node.output_count(); ++i) most = std::max(most, node.output(i).element_count());
+            if (most <= kLimit) return {};
+            return fmt::format("one has {}", most);
+          }};
+}
+
+Rule MaxWindow(ops::Window2d (*window_of)(const NodeView&)) {
+  constexpr int64_t kLimit = int64_t{1} << 23;
+  return {"window.max", fmt::format("the filter may span at most {} pixels", kLimit),
+          "use a smaller filter or dilation", [window_of](const NodeView& node) -> Violation {
+            const ops::Window2d window = window_of(node);
+            if (window.y.span() <= kLimit / window.x.span()) return {};
+            return fmt::format("spans {}x{}", window.y.span(), window.x.span());
+          }};
+}
+
+Rule PerTensorQuantization() {
+  return {"quantization.per_tensor", "a tensor must have one scale", "quantize activations per tensor",
+          [](const NodeView& node) -> Violation {
+            for (const Tensor* tensor : {&node.input(), &node.output()}) {
+              if (tensor->quantization.per_axis()) return fmt::format("has {}", tensor->quantization.scales.size());
+            }
+            return {};
+          }};
+}
+
+Rule EightBitCodes() {
+  return {"quantization.8bit", "quantized tensors must have 8 bits", "quantize the model to int8",
+          [](const NodeView& node) -> Violation {
+            if (node.input().type == DataType::kInt16) return "the input is int16";
+            if (node.output().type == DataType::kInt16) return "the output is int16";
+            return {};
+          }};
+}
+
+Rule NoWideRequantization() {
+  Rule rule = rules::SameQuantization(/*all_inputs=*/true);
+  rule.requirement = "in int16, " + rule.requirement;
+  rule.check = [check = std::move(rule.check)](const NodeView& node) {
+    return node.output().type == DataType::kInt16 ? check(node) : Violation();
+  };
+  return rule;
+}
+
+}  // namespace allot::opencl
