@@ -24,6 +24,10 @@ Bounds ToBounds(ops::Activation activation, const TensorInfo& output) {
   return {reals.min, reals.max};
 }
 
+Rescaling ToRescaling(kernels::Multiplier multiplier, int32_t zero_point) {
+  return {multiplier.mantissa, multiplier.exponent, zero_point};
+}
+
 Window ToWindow(const ops::Window2d& window) {
   return {ToAxis(window.y), ToAxis(window.x), static_cast<int>(window.input_channels),
           static_cast<int>(window.output_channels)};

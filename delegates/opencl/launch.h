@@ -13,6 +13,7 @@
 #include "core/ops/window.h"
 #include "delegates/opencl/parameters.h"
 #include "delegates/opencl/program.h"
+#include "kernels/portable/fixed_point.h"
 
 namespace allot::opencl {
 
@@ -61,6 +62,7 @@ constexpr int64_t VectorCount(int64_t elements) { return DivideUp(elements, kLan
 // The support table's rules keep every size and index that these narrow within an int.
 Affine ToAffine(const TensorInfo& tensor);
 Bounds ToBounds(ops::Activation activation, const TensorInfo& output);
+Rescaling ToRescaling(kernels::Multiplier multiplier, int32_t zero_point);
 Window ToWindow(const ops::Window2d& window);
 
 template <size_t N>

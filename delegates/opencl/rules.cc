@@ -8,6 +8,12 @@
 #include "core/rules.h"
 
 namespace allot::opencl {
+namespace {
+
+// So many 8-bit codes add up within an int.
+constexpr int64_t kMaxTerms = int64_t{1} << 23;
+
+}  // namespace
 
 Rule MaxElements() {
   constexpr int64_t kLimit = int64_t{1} << 30;
@@ -24,12 +30,20 @@ Rule MaxElements() {
 }
 
 Rule MaxWindow(ops::Window2d (*window_of)(const NodeView&)) {
-  constexpr int64_t kLimit = int64_t{1} << 23;
-  return {"window.max", fmt::format("the filter may span at most {} pixels", kLimit),
+  return {"window.max", fmt::format("the filter may span at most {} pixels", kMaxTerms),
           "use a smaller filter or dilation", [window_of](const NodeView& node) -> Violation {
             const ops::Window2d window = window_of(node);
-            if (window.y.span() <= kLimit / window.x.span()) return {};
+            if (window.y.span() <= kMaxTerms / window.x.span()) return {};
             return fmt::format("spans {}x{}", window.y.span(), window.x.span());
+          }};
+}
+
+Rule MaxSummedCodes() {
+  return {"reduce.terms", fmt::format("a quantized sum may have at most {} terms", kMaxTerms), "reduce in two steps",
+          [](const NodeView& node) -> Violation {
+            const int64_t terms = node.input().element_count() / std::max<int64_t>(node.output().element_count(), 1);
+            if (!IsCodeType(node.input().type) || terms <= kMaxTerms) return {};
+            return fmt::format("has {}", terms);
           }};
 }
 

@@ -14,6 +14,8 @@ static_assert(kMaxLoops == 2 * kMaxDeviceRank + 1);
 Rule MaxElements();
 // Keeps positions in the padding, and a pool's sum of codes, within an int.
 Rule MaxWindow(ops::Window2d (*window_of)(const NodeView&));
+// The same for a reduction's sum of codes.
+Rule MaxSummedCodes();
 
 // These two look at the first input and the output.
 Rule PerTensorQuantization();

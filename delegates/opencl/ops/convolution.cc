@@ -69,6 +69,7 @@ PackedLayer PackAs(const NodeView& node, const Layer& layer, const Bytes& weight
   const int64_t channels = layer.window.output_channels;
   const int64_t terms = std::ssize(weights) / channels;
   const int zero_point = ToAffine(node.input()).zero_point;
+  const int weight_zero_point = ToAffine(node.input(1)).zero_point;
 
   std::vector<Weight> packed_weights(layer.block_count() * terms * kLanes);
   std::vector<Bias> packed_biases(layer.block_count() * kLanes);
@@ -77,7 +78,7 @@ PackedLayer PackAs(const NodeView& node, const Layer& layer, const Bytes& weight
     for (int64_t term = 0; term < terms; ++term) {
       Weight weight = weights[layer.channels_last ? term * channels + channel : channel * terms + term];
       if constexpr (kIsQuantized) {
-        weight = static_cast<Weight>(weight - node.input(1).quantization.zero_point(channel));
+        weight = static_cast<Weight>(weight - weight_zero_point);
         bias -= zero_point * weight;
       }
       packed_weights[(block * terms + term) * kLanes + lane] = weight;

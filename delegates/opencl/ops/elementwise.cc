@@ -59,10 +59,6 @@ Launches Combine(const NodeView& node, const char* kernel, Recipe recipe) {
 
 bool IsQuantized(const NodeView& node) { return IsCodeType(node.input().type); }
 
-Rescaling ToRescaling(kernels::Multiplier multiplier, int32_t zero_point) {
-  return {multiplier.mantissa, multiplier.exponent, zero_point};
-}
-
 Recipe SumRecipe(const NodeView& node) {
   const kernels::QuantizedSum sum(node, /*subtracts=*/false);  // The kernel has the sign.
   return {.a = ToRescaling(sum.a_multiplier, sum.a_zero_point),
@@ -110,11 +106,11 @@ Result<Launches> LowerDequantize(const NodeView& node) {
 
 Result<Launches> LowerBinary(const NodeView& node, const char* kernel) { return Combine(node, kernel, {}); }
 
-Result<Launches> LowerSum(const NodeView& node, const char* kernel) {
+Result<Launches> LowerAddOrSub(const NodeView& node, const char* kernel) {
   return Combine(node, kernel, IsQuantized(node) ? SumRecipe(node) : Recipe{});
 }
 
-Result<Launches> LowerProduct(const NodeView& node) {
+Result<Launches> LowerMul(const NodeView& node) {
   return Combine(node, "multiply", IsQuantized(node) ? ProductRecipe(node) : Recipe{});
 }
 

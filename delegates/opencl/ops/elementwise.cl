@@ -25,8 +25,8 @@ Numbers load_operand(global const Element* from, int stride) { return stride == 
     store(limit(formula, recipe.bounds), TENSOR(Element, output) + run.start.s2, run.count);              \
   }
 
-BINARY(maximum, larger(a, b))
-BINARY(minimum, smaller(a, b))
+BINARY(maximum, a > b ? a : b)
+BINARY(minimum, a < b ? a : b)
 
 #if IS_FLOAT
 
@@ -69,10 +69,6 @@ UNARY(square_root, sqrt(x))
 // clang-format on
 
 #elif IS_QUANTIZED
-
-Ints to_codes(Ints values, Rescaling rescaling) {
-  return apply_multiplier(values, rescaling.mantissa, rescaling.exponent) + rescaling.zero_point;
-}
 
 // An operand of a sum, in the scale that it shares with the other.
 Ints to_term(Ints codes, Rescaling rescaling, int headroom_bits) {

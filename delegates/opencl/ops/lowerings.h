@@ -18,8 +18,8 @@ Result<Launches> LowerQuantize(const NodeView& node);
 Result<Launches> LowerDequantize(const NodeView& node);
 // For a kernel that takes codes as they are, if at all.
 Result<Launches> LowerBinary(const NodeView& node, const char* kernel);
-Result<Launches> LowerSum(const NodeView& node, const char* kernel);
-Result<Launches> LowerProduct(const NodeView& node);
+Result<Launches> LowerAddOrSub(const NodeView& node, const char* kernel);
+Result<Launches> LowerMul(const NodeView& node);
 Result<Launches> LowerPrelu(const NodeView& node);
 
 // movement.cc
@@ -31,7 +31,10 @@ Launch LookUp(const NodeView& node, Table table);
 Result<Launches> LowerPool(const NodeView& node, const char* kernel);
 
 // reduction.cc
-Result<Launches> LowerReduction(const NodeView& node, const char* kernel);
+Result<Launches> LowerSum(const NodeView& node);
+Result<Launches> LowerMean(const NodeView& node);
+Result<Launches> LowerReduceMax(const NodeView& node);
+Result<Launches> LowerReduceMin(const NodeView& node);
 Result<Launches> LowerSoftmax(const NodeView& node);
 
 // resize.cc

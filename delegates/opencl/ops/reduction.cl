@@ -1,47 +1,63 @@
 // Operators that look along whole axes. A work item computes one result of a reduction, or one row of a softmax.
-// For float tensors an Affine is the identity.
+//
+// A reduction has two walks over its input: `kept` to the first term of each result, and `reduced` from there to
+// each of the `count` terms.
+
+// Where the walk's element number `index` is.
+int position_in(const Walk* walk, int index) {
+  const int outermost = walk->depth - 1;
+  int position = 0;
+  for (int i = 0; i < outermost; ++i) position += peel(&index, walk->loops[i].count) * walk->loops[i].strides[0];
+  return position + index * walk->loops[outermost].strides[0];
+}
 
 #if IS_FLOAT
-typedef float Total;
-#define HIGHEST INFINITY
-Element from_real(float real, Affine affine, Bounds bounds) { return real; }
+
+// Neumaier's summation stands in for the doubles that the portable kernel has.
+kernel void reduce_sum(global uchar* arena, int items, Offset input, Offset output, Walk kept, Walk reduced, int count,
+                       float divisor) {
+  const int item = get_global_id(0);
+  if (item >= items) return;
+  global const float* terms = TENSOR(float, input) + position_in(&kept, item);
+  float sum = 0;
+  float lost = 0;
+  for (int i = 0; i < count; ++i) {
+    const float term = terms[position_in(&reduced, i)];
+    const float next = sum + term;
+    lost += fabs(sum) >= fabs(term) ? (sum - next) + term : (term - next) + sum;
+    sum = next;
+  }
+  TENSOR(float, output)[item] = (isfinite(sum) ? sum + lost : sum) / divisor;
+}
+
 #else
-typedef long Total;
-#define HIGHEST LONG_MAX
-Element from_real(float real, Affine affine, Bounds bounds) { return (Element)NEAREST_CODE(real, affine, bounds); }
+
+// A mean's divisor is part of the rescaling.
+kernel void reduce_sum(global uchar* arena, int items, Offset input, Offset output, Walk kept, Walk reduced, int count,
+                       int input_zero_point, Rescaling rescaling, Bounds bounds) {
+  const int item = get_global_id(0);
+  if (item >= items) return;
+  global const Element* terms = TENSOR(Element, input) + position_in(&kept, item);
+  int sum = 0;
+  for (int i = 0; i < count; ++i) sum += terms[position_in(&reduced, i)] - input_zero_point;
+  TENSOR(Element, output)[item] = limit(to_codes(sum, rescaling), bounds).s0;
+}
+
 #endif
 
-// Defines a kernel that starts from `initial`, and takes in each x by total = `step`. `kept` walks over the results
-// and `reduced` over the `count` elements of one, both in the input.
-#define REDUCTION(name, initial, step, divisor)                                                                     \
-  kernel void name(global uchar* arena, int items, Offset input, Offset output, Walk kept, Walk reduced, int count, \
-                   Affine from, Affine to, Bounds bounds) {                                                         \
-    const int item = get_global_id(0);                                                                              \
-    if (item >= items) return;                                                                                      \
-    int kept_row = item;                                                                                            \
-    const int along_row = peel(&kept_row, kept.loops[0].count) * kept.loops[0].strides[0];                          \
-    global const Element* first = TENSOR(Element, input) + row_start(&kept, kept_row).s0 + along_row;               \
-    const Loop inner = reduced.loops[0];                                                                            \
-    Total total = initial;                                                                                          \
-    for (int row = 0; row < count / inner.count; ++row) {                                                           \
-      global const Element* elements = first + row_start(&reduced, row).s0;                                         \
-      for (int i = 0; i < inner.count; ++i) {                                                                       \
-        const Total x = elements[i * inner.strides[0]] - from.zero_point;                                           \
-        total = step;                                                                                               \
-      }                                                                                                             \
-    }                                                                                                               \
-    TENSOR(Element, output)[item] = from_real(from.scale * total / divisor, to, bounds);                            \
-  }
-
-// clang-format off
-REDUCTION(reduce_sum, 0, total + x, 1)
-REDUCTION(reduce_mean, 0, total + x, count)
-REDUCTION(reduce_max, -HIGHEST, total < x ? x : total, 1)
-REDUCTION(reduce_min, HIGHEST, x < total ? x : total, 1)
-// clang-format on
+// `sign` is 1 for the largest term and -1 for the smallest. Codes keep their meaning, and NaN is passed over.
+kernel void reduce_extreme(global uchar* arena, int items, Offset input, Offset output, Walk kept, Walk reduced,
+                           int count, float sign) {
+  const int item = get_global_id(0);
+  if (item >= items) return;
+  global const Element* terms = TENSOR(Element, input) + position_in(&kept, item);
+  float most = -INFINITY;
+  for (int i = 0; i < count; ++i) most = fmax(most, sign * terms[position_in(&reduced, i)]);
+  TENSOR(Element, output)[item] = (Element)(sign * most);
+}
 
 // `gain` is beta times the input's scale. The input's zero point cancels out.
-kernel void softmax(global uchar* arena, int items, Offset input, Offset output, int length, float gain, Affine to,
+kernel void softmax(global uchar* arena, int items, Offset input, Offset output, int length, float gain, Affine affine,
                     Bounds bounds) {
   const int row = get_global_id(0);
   if (row >= items) return;
@@ -52,5 +68,12 @@ kernel void softmax(global uchar* arena, int items, Offset input, Offset output,
   for (int i = 0; i < length; ++i) most = fmax(most, (float)logits[i]);
   float sum = 0;
   for (int i = 0; i < length; ++i) sum += exp(gain * (logits[i] - most));
-  for (int i = 0; i < length; ++i) results[i] = from_real(exp(gain * (logits[i] - most)) / sum, to, bounds);
+  for (int i = 0; i < length; ++i) {
+    const float probability = exp(gain * (logits[i] - most)) / sum;
+#if IS_FLOAT
+    results[i] = probability;
+#else
+    results[i] = (Element)NEAREST_CODE(probability, affine, bounds);
+#endif
+  }
 }
