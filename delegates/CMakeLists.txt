@@ -1,3 +1,4 @@
 add_subdirectory(fallback)
 add_subdirectory(npu)
+add_subdirectory(opencl)
 add_subdirectory(xnnpack)

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "delegates/fallback/delegate.h"
 #include "delegates/npu/delegate.h"
+#include "delegates/opencl/delegate.h"
 #include "delegates/xnnpack/delegate.h"
 
 namespace allot {
@@ -71,6 +72,7 @@ Result<Lineup> ChooseLineup(const Options& options, const Registry& registry) {
   Lineup lineup;
   for (const std::string& name : names) {
     if (name == "npu") lineup.Add(npu::MakeDelegate(profile), true);
+    if (name == "opencl") lineup.Add(opencl::MakeDelegate(/*any_device=*/typed), typed);
     if (name == "xnnpack") lineup.Add(xnnpack::MakeDelegate(), typed);
   }
   lineup.Add(fallback::MakeDelegate(registry), false);

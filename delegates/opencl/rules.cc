@@ -67,8 +67,8 @@ Rule EightBitCodes() {
 }
 
 Rule NoWideRequantization() {
-  Rule rule = rules::SameQuantization(/*all_inputs=*/true);
-  rule.requirement = "in int16, " + rule.requirement;
+  Rule rule = rules::SameQuantization();
+  rule.exemption = "the codes have 8 bits";
   rule.check = [check = std::move(rule.check)](const NodeView& node) {
     return node.output().type == DataType::kInt16 ? check(node) : Violation();
   };
