@@ -29,7 +29,7 @@ class Context {
   Context(const Driver& driver, DeviceInfo device, Handle<cl_context> context);
 
   const Driver& driver() const { return driver_; }
-  const std::string& device_name() const { return device_.name; }
+  const DeviceInfo& device() const { return device_; }
 
   // Runs its commands in order.
   Result<Handle<cl_command_queue>> CreateQueue() const;

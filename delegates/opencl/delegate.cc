@@ -23,7 +23,7 @@ class OpenClDelegate final : public Delegate {
     if (!context_) {
       ALLOT_ASSIGN(context_, Context::Open(any_device_));
     }
-    return context_->device_name();
+    return context_->device().name;
   }
 
   Result<Kernel> Compile(const Graph& segment, const ParallelFor& /*threads*/) const override {
