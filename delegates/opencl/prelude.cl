@@ -129,10 +129,6 @@ Ints apply_multiplier(Ints values, Ints mantissa, Ints exponent) {
   return smaller(larger((high >> down) - rounds_up, -(1 << 30)), (1 << 30) - 1);
 }
 
-Ints to_codes(Ints values, Rescaling rescaling) {
-  return apply_multiplier(values, rescaling.mantissa, rescaling.exponent) + rescaling.zero_point;
-}
-
 // The nearest codes to real numbers, with halves away from zero. NaN becomes the lowest. This works on scalars too.
 #define NEAREST_CODE(reals, affine, bounds) \
   fmin(fmax(round((reals) / (affine).scale) + (float)(affine).zero_point, (bounds).min), (bounds).max)

@@ -70,6 +70,10 @@ UNARY(square_root, sqrt(x))
 
 #elif IS_QUANTIZED
 
+Ints to_codes(Ints values, Rescaling rescaling) {
+  return apply_multiplier(values, rescaling.mantissa, rescaling.exponent) + rescaling.zero_point;
+}
+
 // An operand of a sum, in the scale that it shares with the other.
 Ints to_term(Ints codes, Rescaling rescaling, int headroom_bits) {
   return apply_multiplier((codes - rescaling.zero_point) << headroom_bits, rescaling.mantissa, rescaling.exponent);

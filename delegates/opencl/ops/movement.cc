@@ -65,7 +65,8 @@ Launch FillWithZero(const NodeView& node) {
 }
 
 Table RequantizationTable(const Tensor& from, const Tensor& to) {
-  return Table(std::vector{kernels::Tabulate(from.type, kernels::Requantizer(from, to))});
+  const auto convert = [&](int32_t code) { return Quantizer(to).Quantize(Quantizer(from).Dequantize(code)); };
+  return Table(std::vector{kernels::Tabulate(from.type, convert)});
 }
 
 }  // namespace

@@ -32,6 +32,13 @@ kernel void reduce_sum(global uchar* arena, int items, Offset input, Offset outp
 
 #else
 
+// kernels::Multiplier::ApplyRoundingOnce, and then the zero point.
+Element sum_to_code(int sum, Rescaling rescaling, Bounds bounds) {
+  const int shift = max(31 - rescaling.exponent, 1);
+  const long steps = ((long)sum * rescaling.mantissa + (1L << (shift - 1))) >> shift;
+  return (Element)clamp(steps + rescaling.zero_point, (long)bounds.min, (long)bounds.max);
+}
+
 // A mean's divisor is part of the rescaling.
 kernel void reduce_sum(global uchar* arena, int items, Offset input, Offset output, Walk kept, Walk reduced, int count,
                        int input_zero_point, Rescaling rescaling, Bounds bounds) {
@@ -40,7 +47,7 @@ kernel void reduce_sum(global uchar* arena, int items, Offset input, Offset outp
   global const Element* terms = TENSOR(Element, input) + position_in(&kept, item);
   int sum = 0;
   for (int i = 0; i < count; ++i) sum += terms[position_in(&reduced, i)] - input_zero_point;
-  TENSOR(Element, output)[item] = limit(to_codes(sum, rescaling), bounds).s0;
+  TENSOR(Element, output)[item] = sum_to_code(sum, rescaling, bounds);
 }
 
 #endif

@@ -63,7 +63,8 @@ TEST(OpenCl, RunsAQuantizedNetworkBitForBit) {
     const int average = b.Op("AVERAGE_POOL_2D", {difference}, ops::PoolAttrs{Padding::kSame, {2, 2}, {2, 3}});
     const int most = b.Op("MAX_POOL_2D", {average}, ops::PoolAttrs{Padding::kSame, {2, 2}, {3, 3}});
     const int logits = b.Layer("FULLY_CONNECTED", most, {21, 38}, ops::FullyConnectedAttrs{});
-    ExpectThePortableKernelsBits(b.Build({logits, grouped, sum, average}));
+    const int joined = b.Op("CONCATENATION", {sum, grouped}, ops::AxisAttrs{3});
+    ExpectThePortableKernelsBits(b.Build({logits, joined, sum, mean, average}));
   }
 }
 
