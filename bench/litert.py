@@ -109,7 +109,9 @@ def measure(name: str, model: Path, threads: int, options: argparse.Namespace) -
     with tempfile.TemporaryDirectory() as scratch:
         contest = Contest(model, threads, options.allot, Path(scratch))
         contest.check_outputs()
-        rounds = [(contest.time_allot(options.seconds), contest.time_litert(options.seconds)) for _ in range(options.rounds)]
+        rounds = [
+            (contest.time_allot(options.seconds), contest.time_litert(options.seconds)) for _ in range(options.rounds)
+        ]
     allot_us, litert_us = (statistics.median(times) for times in zip(*rounds, strict=True))
     return Timing(name, allot_us, litert_us, statistics.median(ours / theirs for ours, theirs in rounds))
 
@@ -141,7 +143,9 @@ def compare(threads: int, options: argparse.Namespace) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("models", nargs="+", type=Path, metavar="MODEL", help="a .tflite file, or a folder with model.tflite")
+    parser.add_argument(
+        "models", nargs="+", type=Path, metavar="MODEL", help="a .tflite file, or a folder with model.tflite"
+    )
     parser.add_argument("--allot", type=Path, default=Path(__file__).parent.parent / "build" / "allot")
     parser.add_argument("--threads", default="1,2", help="comma-separated (default: %(default)s)")
     parser.add_argument("--rounds", type=int, default=5)

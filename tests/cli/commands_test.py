@@ -16,14 +16,32 @@ class Run(CliTest):
         truth = json.loads((EXAMPLE / "scene.json").read_text())
         for delegates in ("none", "cpu", "gpu", "npu", "npu,gpu,cpu"):
             with self.subTest(delegates):
-                found = self.json("run", MODEL, "--input", SCENE, "--labels", EXAMPLE / "labels.txt", "--delegates", delegates)["detections"]
+                found = self.json(
+                    "run", MODEL, "--input", SCENE, "--labels", EXAMPLE / "labels.txt", "--delegates", delegates
+                )["detections"]
                 self.assertEqual(len(found), len(truth))
                 for shape in truth:
-                    boxes = [[d["box"][side] / 480 for side in ("top", "left", "bottom", "right")] for d in found if d["label"] == shape["label"]]
+                    boxes = [
+                        [d["box"][side] / 480 for side in ("top", "left", "bottom", "right")]
+                        for d in found
+                        if d["label"] == shape["label"]
+                    ]
                     self.assertGreater(max(overlap(box, shape["box"]) for box in boxes), 0.85)
 
     def test_the_example_uses_all_three_devices_and_the_float_fallback(self):
-        out, log = self.allot("run", MODEL, "--input", SCENE, "--delegates", "npu,gpu,cpu", "-v", "--draw", self.folder / "boxes.png", "--output-dir", self.folder / "out")
+        out, log = self.allot(
+            "run",
+            MODEL,
+            "--input",
+            SCENE,
+            "--delegates",
+            "npu,gpu,cpu",
+            "-v",
+            "--draw",
+            self.folder / "boxes.png",
+            "--output-dir",
+            self.folder / "out",
+        )
         self.assertRegex(log[0], r"I Allot \d.*simulated NPU rk3588, rule revision \S")
         stages = [line.split()[1] for line in log if not line.startswith(("W", "I Mapping op:"))]
         wanted = ["Loading", "Optimizing", "Mapping", "Packing", "Building"]
@@ -34,7 +52,9 @@ class Run(CliTest):
         self.assertRegex(text, r"W Op: EXP\(.*\) will run on CPU in float32: npu: no such operator")
         self.assertRegex(out, r"NPU .* simulated rk3588\n +GPU .* measured\n")
         self.assertTrue((self.folder / "boxes.png").read_bytes().startswith(b"\x89PNG"))
-        self.assertEqual(sorted(path.name for path in (self.folder / "out").iterdir()), [f"output_{i}.npy" for i in range(4)])
+        self.assertEqual(
+            sorted(path.name for path in (self.folder / "out").iterdir()), [f"output_{i}.npy" for i in range(4)]
+        )
 
     def test_says_when_the_input_is_random(self):
         self.assertIn("random", self.allot("run", MODEL)[0])
@@ -49,7 +69,9 @@ class Run(CliTest):
         (self.folder / "half.tflite").write_bytes(MODEL.read_bytes()[:50_000])
         (self.folder / "short.bin").write_bytes(bytes(10))
         header = b"{'descr': '|u1', 'fortran_order': False, 'shape': (1, 3, 96, 96)}\n"
-        (self.folder / "nchw.npy").write_bytes(b"\x93NUMPY\x01\x00" + bytes([len(header), 0]) + header + bytes(3 * 96 * 96))
+        (self.folder / "nchw.npy").write_bytes(
+            b"\x93NUMPY\x01\x00" + bytes([len(header), 0]) + header + bytes(3 * 96 * 96)
+        )
         cases = {
             "No such file": [self.folder / "absent.tflite"],
             "truncated": [self.folder / "half.tflite"],
@@ -73,8 +95,12 @@ class Explain(CliTest):
         self.assertEqual(plan, self.json(*arguments, **NO_DRIVER))
         self.assertEqual([row["index"] for row in plan["operators"]], list(range(len(plan["operators"]))))
         resize = next(row for row in plan["operators"] if row["type"] == "RESIZE_BILINEAR")
-        self.assertEqual([resize[key] for key in ("status", "device", "delegate", "precision")], ["placed", "gpu", "opencl", "int8"])
-        self.assertEqual([(refusal["delegate"], refusal["rule"]) for refusal in resize["refusals"]], [("npu", "resize.factor")])
+        self.assertEqual(
+            [resize[key] for key in ("status", "device", "delegate", "precision")], ["placed", "gpu", "opencl", "int8"]
+        )
+        self.assertEqual(
+            [(refusal["delegate"], refusal["rule"]) for refusal in resize["refusals"]], [("npu", "resize.factor")]
+        )
         self.assertIn(resize["index"], plan["segments"][resize["segment"]]["operators"])
         self.assertTrue(plan["estimate"]["simulated"])
         self.assertAlmostEqual(plan["estimate"]["total_us"], sum(s["estimated_us"] for s in plan["segments"]))
@@ -104,14 +130,24 @@ class OpsAndBench(CliTest):
     def test_bench_times_what_is_available_and_fails_on_what_is_absent(self):
         results = self.json("bench", MODEL, "--seconds", "0", **NO_DRIVER)["results"]
         self.assertEqual([result["plan"] for result in results], ["xnnpack", "priority"])
-        self.assertTrue(all(0 < r["median_us"] and 0 < r["cold_start_us"] and not r["simulated"] for r in results))
+        self.assertTrue(all(r["median_us"] > 0 and r["cold_start_us"] > 0 and not r["simulated"] for r in results))
         self.assertIn("simulated", self.allot("bench", MODEL, "--delegates", "npu,cpu")[0])
-        self.assertIn("cannot time opencl", self.allot("bench", MODEL, "--delegates", "gpu", "-q", status=1, **NO_DRIVER)[1][0])
+        self.assertIn(
+            "cannot time opencl", self.allot("bench", MODEL, "--delegates", "gpu", "-q", status=1, **NO_DRIVER)[1][0]
+        )
 
 
 class Options(CliTest):
     def test_malformed_ones_exit_with_2(self):
-        for options in (["--nonsense"], ["--threads", "0"], ["--delegates", "tpu"], ["--npu", "rk1"], ["--resize", "x"], ["--policy", "x"], ["-v", "-q"]):
+        for options in (
+            ["--nonsense"],
+            ["--threads", "0"],
+            ["--delegates", "tpu"],
+            ["--npu", "rk1"],
+            ["--resize", "x"],
+            ["--policy", "x"],
+            ["-v", "-q"],
+        ):
             with self.subTest(options):
                 self.allot("run", MODEL, *options, status=2)
         self.allot(status=2)

@@ -1,0 +1,4 @@
+find_package(benchmark REQUIRED)
+
+add_executable(allot_benchmarks kernels.cc main.cc models.cc)
+target_link_libraries(allot_benchmarks PRIVATE allot_tools allot_test_support benchmark::benchmark)

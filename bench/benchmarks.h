@@ -1,0 +1,19 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <string>
+
+#include "allot/allot.h"
+
+namespace allot::bench {
+
+// Single operators at shapes from real networks, on each delegate.
+void RegisterKernels();
+// Loading, preparing and running one model file.
+void RegisterModel(const std::string& path);
+
+// Times Session::Run with seeded random inputs.
+void TimeRuns(benchmark::State& state, const Model& model, const Options& options);
+
+}  // namespace allot::bench
