@@ -66,7 +66,7 @@ std::string Segments(const Plan& plan) {
     table.Add({std::to_string(i), segment.delegate, std::to_string(segment.nodes.size()), bytes_of(segment.inputs),
                bytes_of(segment.outputs), FormatDuration(segment.estimated_us)});
   }
-  return "Segments\n" + table.Render();
+  return plan.segments.empty() ? "" : "Segments\n" + table.Render() + '\n';
 }
 
 // Refusals that read the same are told once, with the nodes that got them.
@@ -80,7 +80,8 @@ std::string Causes(const Plan& plan) {
   std::map<std::string, size_t> positions;
   for (const PlannedNode& node : plan.nodes) {
     for (const Refusal& refusal : node.refusals) {
-      if (!WorthTelling(plan, refusal)) continue;
+      // For a node that nothing takes, the last word is that of the portable kernels.
+      if (!WorthTelling(plan, refusal) || (!node.segment && &refusal != &node.refusals.back())) continue;
       const auto [position, is_new] =
           positions.try_emplace(refusal.delegate + refusal.reason + refusal.remedy, causes.size());
       if (is_new) causes.push_back({&refusal});
@@ -110,7 +111,7 @@ std::string Memory(const MemoryUse& memory) {
 
 // The summary comes last, where it stays on the screen.
 std::string PlanText(const Plan& plan) {
-  return Operators(plan) + '\n' + Segments(plan) + '\n' + Causes(plan) + Headline(plan) + Memory(plan.memory);
+  return Operators(plan) + '\n' + Segments(plan) + Causes(plan) + Headline(plan) + Memory(plan.memory);
 }
 
 }  // namespace allot

@@ -96,6 +96,7 @@ TEST(QuantizedKernels, LayersRoundTwiceAndPoolsAwayFromZero) {
 TEST(QuantizedKernels, ConvertPerChannel) {
   GraphBuilder b;
   const int codes = b.Op("QUANTIZE", {b.Input({}, {2, 2})}, Kind{kInt8, {{0.5F, 2}, {0, 1}, 1}});
+  b.graph().tensors[codes].shape = {2, 2};
   const auto outputs = RunWith(b.Build({codes, b.Op("DEQUANTIZE", {codes}, Kind{})}), {{1, 5, 100, -4}});
   EXPECT_THAT(outputs[0].numbers, ElementsAre(2, 4, 127, -1));
   EXPECT_THAT(outputs[1].numbers, ElementsAre(1, 6, 63.5, -4));
