@@ -100,7 +100,7 @@ def input_values(model: Path, position: int, details: dict[str, Any]) -> Array:
     random = np.random.default_rng(position)
     dtype = np.dtype(details["dtype"])
     if dtype.kind == "f":
-        return random.uniform(-1, 1, details["shape"]).astype(dtype)
+        return np.asarray(random.uniform(-1, 1, details["shape"]), dtype)
     low, high = (np.iinfo(dtype).min, np.iinfo(dtype).max) if dtype.kind != "b" and dtype.itemsize <= 2 else (0, 1)
     return np.asarray(random.integers(low, high, details["shape"], endpoint=True), dtype)
 
