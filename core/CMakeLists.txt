@@ -1,5 +1,6 @@
 allot_component(allot_core IN allot SOURCES
   bytes.cc
+  encodings.cc
   error.cc
   graph.cc
   kernel.cc
@@ -9,6 +10,7 @@ allot_component(allot_core IN allot SOURCES
   ops/checks.cc
   ops/conversion.cc
   ops/convolution.cc
+  ops/densify.cc
   ops/detection.cc
   ops/elementwise.cc
   ops/gather.cc

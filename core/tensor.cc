@@ -3,18 +3,13 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/encodings.h"
 #include "core/error.h"
-#include "core/half.h"
 #include "core/text.h"
 
 namespace allot {
 
-Result<Bytes> Tensor::Values() const {
-  if (constant->encoding == Constant::Encoding::kPlain) return constant->stored;
-  ALLOT_ASSIGN(Buffer decoded, Buffer::Allocate(byte_size()));
-  std::ranges::transform(constant->stored.as<uint16_t>(), decoded.as<float>().begin(), HalfToFloat);
-  return Bytes(std::move(decoded));
-}
+Result<Bytes> Tensor::Values() const { return Decode(*constant); }
 
 std::vector<int64_t> Tensor::Integers() const {
   using Limits = std::numeric_limits<int32_t>;

@@ -1,6 +1,7 @@
 // A tensor of a graph.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -13,15 +14,12 @@ inline constexpr int kMaxRank = 8;
 // With this bound every element index fits 31 bits.
 inline constexpr int64_t kMaxTensorBytes = (int64_t{1} << 31) - 1;
 
+struct Encoding;  // In core/encodings.h.
+
 // Values that are known before any run, as the file stores them.
 struct Constant {
-  enum class Encoding {
-    kPlain,
-    kFloat16,  // Of a float32 tensor.
-  };
-
-  Bytes stored;  // Aligned for its elements, and followed by kReadableTail bytes.
-  Encoding encoding = Encoding::kPlain;
+  Bytes stored;                              // Aligned for its elements, and followed by kReadableTail bytes.
+  std::shared_ptr<const Encoding> encoding;  // Null if `stored` is the plain elements.
 };
 
 struct Tensor : TensorInfo {

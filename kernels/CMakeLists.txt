@@ -2,6 +2,7 @@ allot_component(allot_kernels IN allot SOURCES
   portable/binary.cc
   portable/conversion.cc
   portable/convolution.cc
+  portable/densify.cc
   portable/detection.cc
   portable/float_fallback.cc
   portable/gather.cc

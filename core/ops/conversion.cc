@@ -1,5 +1,6 @@
 #include "core/ops/conversion.h"
 
+#include "core/encodings.h"
 #include "core/ops/checks.h"
 
 namespace allot::ops {
@@ -18,16 +19,21 @@ Result<Shapes> InferQuantize(const NodeView& node) {
 }
 
 Result<Shapes> InferDequantize(const NodeView& node) {
-  ALLOT_TRY(CheckType(node.input(), "the input", {kFloat16, kInt8, kUInt8, kInt16}));
+  const bool is_blockwise = node.input().type == kFloat32 && node.input().constant;  // As the graph presents them.
+  if (!is_blockwise) ALLOT_TRY(CheckType(node.input(), "the input", {kFloat16, kInt8, kUInt8, kInt16}));
   ALLOT_TRY(CheckType(node.output(), "the output", {kFloat32}));
   return Shapes{node.input().shape};
 }
 
-// fp16 weights stay as they are stored until a delegate asks for them.
-Result<std::optional<Constant>> FoldHalves(const NodeView& node) {
-  std::optional<Constant> weights = node.input().type == kFloat16 ? node.input().constant : std::nullopt;
-  if (weights) weights->encoding = Constant::Encoding::kFloat16;
-  return weights;
+// Weights stay as they are stored until a delegate asks for them.
+Result<std::optional<Constant>> FoldDequantize(const NodeView& node) {
+  const Tensor& weights = node.input();
+  if (!weights.constant || weights.type == kFloat32) return weights.constant;
+  if (weights.type == kFloat16) return std::optional(Layered(*weights.constant, Halves()));
+  const Quantization quantization = weights.quantization.empty() ? Quantization{{1}, {0}} : weights.quantization;
+  const int64_t run = ElementCount(weights.shape, quantization.per_axis() ? quantization.axis + 1 : 0, weights.rank());
+  return std::optional(
+      Layered(*weights.constant, ScaledCodes{weights.type, run, quantization.scales, quantization.zero_points}));
 }
 
 Result<Shapes> InferCast(const NodeView& node) {
@@ -39,7 +45,7 @@ Result<Shapes> InferCast(const NodeView& node) {
 
 OpDef Quantize() { return {.name = "QUANTIZE", .infer = InferQuantize, .precision = ByOutput}; }
 
-OpDef Dequantize() { return {.name = "DEQUANTIZE", .infer = InferDequantize, .fold = FoldHalves}; }
+OpDef Dequantize() { return {.name = "DEQUANTIZE", .infer = InferDequantize, .fold = FoldDequantize}; }
 
 OpDef Cast() { return {.name = "CAST", .infer = InferCast}; }
 

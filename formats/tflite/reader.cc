@@ -86,7 +86,7 @@ class GraphReader {
     for (uint32_t i = 0; i < uses.size(); ++i) {
       if (uses[i] == Use::kNone) continue;
       const Tensor& entry = *stored.tensors()->Get(i);
-      Result<allot::Tensor> tensor = tensors_.Read(entry, uses[i] == Use::kComputed);
+      Result<allot::Tensor> tensor = tensors_.Read(stored, entry, uses[i] == Use::kComputed);
       if (!tensor.ok())
         return Within(fmt::format("tensor '{}' (#{})", ShortName(ToText(entry.name())), i), tensor.error());
       graph_.tensors[i] = *std::move(tensor);

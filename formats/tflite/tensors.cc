@@ -6,12 +6,22 @@
 #include "core/error.h"
 #include "core/quantization.h"
 #include "core/text.h"
+#include "formats/tflite/sparsity.h"
 
 namespace allot::tflite {
 namespace {
 
+// For the types that are narrower than a byte.
+std::optional<PackedCodes> PackingOf(TensorType type, int64_t count = 0) {
+  if (type == TensorType::INT4) return PackedCodes{4, true, count};
+  if (type == TensorType::UINT4) return PackedCodes{4, false, count};
+  if (type == TensorType::INT2) return PackedCodes{2, true, count};
+  return std::nullopt;
+}
+
 Result<DataType> ReadType(TensorType type) {
   using enum DataType;
+  if (const auto packing = PackingOf(type)) return packing->is_signed ? kInt8 : kUInt8;
   static constexpr std::pair<TensorType, DataType> kTypes[] = {
       {TensorType::FLOAT32, kFloat32},   {TensorType::FLOAT16, kFloat16},     {TensorType::FLOAT64, kFloat64},
       {TensorType::BFLOAT16, kBFloat16}, {TensorType::INT8, kInt8},           {TensorType::INT16, kInt16},
@@ -30,11 +40,15 @@ Result<DataType> ReadType(TensorType type) {
 
 bool IsPlainInteger(DataType type) { return type == DataType::kInt32 || type == DataType::kInt64; }
 
+const BlockwiseScheme* BlocksOf(const Quantization* stored) {
+  return stored ? stored->scheme_as_BlockwiseScheme() : nullptr;
+}
+
 Result<allot::Quantization> ReadQuantization(const Quantization* stored, const allot::Tensor& tensor) {
   allot::Quantization quantization;
   if (!stored || !(IsCodeType(tensor.type) || IsPlainInteger(tensor.type))) return quantization;
-  ALLOT_REQUIRE(stored->scheme_type() == Scheme::NONE, kUnsupported,
-                "its quantization is blockwise or custom, which is not supported");
+  if (BlocksOf(stored) && IsCodeType(tensor.type)) return quantization;
+  ALLOT_REQUIRE(stored->scheme_type() == Scheme::NONE, kUnsupported, "its quantization scheme is not supported");
   quantization.scales = ToVector<float>(stored->scales());
   if (quantization.empty()) return quantization;
 
@@ -68,14 +82,10 @@ Result<Bytes> TensorReader::BufferAt(uint32_t index) const {
   return file_.Share(std::as_bytes(std::span(buffer.data()->data(), buffer.data()->size())));
 }
 
-Result<std::optional<Constant>> TensorReader::ReadConstant(const Tensor& stored, const allot::Tensor& tensor) {
+Result<Bytes> TensorReader::ReadStored(const Tensor& stored, const allot::Tensor& tensor, size_t size) {
   ALLOT_ASSIGN(Bytes bytes, BufferAt(stored.buffer()));
-  // An empty tensor has all its values without a buffer.
-  if (bytes.size() == 0 && std::ranges::count(tensor.shape, 0) == 0) return std::optional<Constant>();
-  ALLOT_REQUIRE(!stored.sparsity(), kUnsupported, "it is stored sparse, which is not supported");
-  ALLOT_TRY(CheckShape(tensor.shape, tensor.type));
-  ALLOT_VALIDATE(bytes.size() >= tensor.byte_size(), "its buffer has {} bytes, but {} takes {}", bytes.size(),
-                 ToString(tensor), tensor.byte_size());
+  ALLOT_VALIDATE(bytes.size() >= size, "its buffer has {} bytes, but {} takes {}", bytes.size(), ToString(tensor),
+                 size);
 
   // What may steer a shape or an index must not change after validation, as a mapped file can.
   const bool may_steer = IsPlainInteger(tensor.type) && tensor.quantization.empty();
@@ -88,10 +98,53 @@ Result<std::optional<Constant>> TensorReader::ReadConstant(const Tensor& stored,
     }
     bytes = copies_[stored.buffer()];
   }
-  return std::optional(Constant{bytes.Share(bytes.span().first(tensor.byte_size()))});
+  return bytes.Share(bytes.span().first(size));
 }
 
-Result<allot::Tensor> TensorReader::Read(const Tensor& stored, bool computed) {
+Result<std::optional<Constant>> TensorReader::ReadConstant(const Tensor& stored, const allot::Tensor& tensor) {
+  ALLOT_ASSIGN(const Bytes buffer, BufferAt(stored.buffer()));
+  // An empty tensor has all its values without a buffer, and so may a sparse one.
+  const bool is_empty = std::ranges::count(tensor.shape, 0) != 0;
+  if (buffer.size() == 0 && !is_empty && !stored.sparsity()) return std::optional<Constant>();
+  ALLOT_TRY(CheckShape(tensor.shape, tensor.type));
+
+  int64_t count = tensor.element_count();
+  std::optional<SparseLayout> sparsity;
+  if (stored.sparsity() && !is_empty) {
+    ALLOT_REQUIRE(tensor.type == DataType::kFloat32 || tensor.type == DataType::kFloat16 || IsCodeType(tensor.type),
+                  kUnsupported, "{} cannot be stored sparse", Name(tensor.type));
+    ALLOT_ASSIGN(sparsity, ReadSparsity(*stored.sparsity(), tensor));
+    ALLOT_ASSIGN(count, sparsity->CountLeaves());
+  }
+  const std::optional<PackedCodes> packing = PackingOf(stored.type(), count);
+
+  Constant constant;
+  ALLOT_ASSIGN(constant.stored,
+               ReadStored(stored, tensor, packing ? packing->stored_bytes() : count * ElementSize(tensor.type)));
+  if (packing) constant = Layered(constant, *packing);
+  if (sparsity) constant = Layered(constant, *std::move(sparsity));
+  return std::optional(constant);
+}
+
+// As in LiteRT, blocks are symmetric: the scheme's zero points are not read.
+Result<ScaledCodes> TensorReader::ReadBlockScales(const Subgraph& subgraph, const BlockwiseScheme& scheme,
+                                                  const TensorInfo& codes) {
+  const int64_t block = scheme.block_size();
+  ALLOT_VALIDATE(block > 0 && codes.rank() > 0 && codes.shape.back() % block == 0,
+                 "quantization blocks of {} do not divide the rows of {}", block, ToString(codes.shape));
+  ALLOT_VALIDATE(static_cast<uint32_t>(scheme.scales()) < SizeOf(subgraph.tensors()),
+                 "its scales are tensor {}, which does not exist", scheme.scales());
+  const Tensor& stored = *subgraph.tensors()->Get(scheme.scales());
+  const bool halves = stored.type() == TensorType::FLOAT16;
+  ALLOT_VALIDATE(halves || stored.type() == TensorType::FLOAT32, "its scales are neither float16 nor float32");
+  ALLOT_ASSIGN(const allot::Tensor scales, Read(subgraph, stored, false));  // Floats have no scales in turn.
+  ALLOT_VALIDATE(scales.constant && scales.element_count() == codes.element_count() / block,
+                 "its scales must be a constant with a value for each of its {} blocks", codes.element_count() / block);
+  ALLOT_ASSIGN(const Bytes reals, Decode(halves ? Layered(*scales.constant, Halves()) : *scales.constant));
+  return ScaledCodes{codes.type, block, {reals.as<float>().begin(), reals.as<float>().end()}};
+}
+
+Result<allot::Tensor> TensorReader::Read(const Subgraph& subgraph, const Tensor& stored, bool computed) {
   allot::Tensor tensor;
   tensor.name = ToText(stored.name());
   tensor.shape = ToVector<int64_t>(stored.shape());
@@ -104,6 +157,14 @@ Result<allot::Tensor> TensorReader::Read(const Tensor& stored, bool computed) {
   tensor.is_state = stored.is_variable() && !computed;
   if (!computed && !tensor.is_state) {
     ALLOT_ASSIGN(tensor.constant, ReadConstant(stored, tensor));
+  }
+  const BlockwiseScheme* blocks = IsCodeType(tensor.type) ? BlocksOf(stored.quantization()) : nullptr;
+  ALLOT_REQUIRE(tensor.constant || !(blocks || PackingOf(stored.type())), kUnsupported,
+                "only a constant can be narrower than a byte, or quantized by block");
+  if (blocks) {
+    ALLOT_ASSIGN(ScaledCodes scales, ReadBlockScales(subgraph, *blocks, tensor));
+    tensor.constant = Layered(*tensor.constant, std::move(scales));
+    tensor.type = DataType::kFloat32;
   }
   return tensor;
 }

@@ -8,6 +8,7 @@ namespace allot::kernels {
 void AddBinaryOperators(Registry& registry);
 void AddConversionOperators(Registry& registry);
 void AddConvolutionOperators(Registry& registry);
+void AddDensifyOperator(Registry& registry);
 void AddDetectionOperators(Registry& registry);
 void AddGatherOperators(Registry& registry);
 void AddLogicOperators(Registry& registry);

@@ -9,9 +9,9 @@ namespace allot::kernels {
 std::shared_ptr<const Registry> FullRegistry() {
   auto registry = std::make_shared<Registry>();
   for (const auto add :
-       {AddBinaryOperators, AddConversionOperators, AddConvolutionOperators, AddDetectionOperators, AddGatherOperators,
-        AddLogicOperators, AddMatrixOperators, AddMovementOperators, AddNormalizationOperators, AddPoolingOperators,
-        AddRankingOperators, AddReductionOperators, AddResizeOperators, AddUnaryOperators}) {
+       {AddBinaryOperators, AddConversionOperators, AddConvolutionOperators, AddDensifyOperator, AddDetectionOperators,
+        AddGatherOperators, AddLogicOperators, AddMatrixOperators, AddMovementOperators, AddNormalizationOperators,
+        AddPoolingOperators, AddRankingOperators, AddReductionOperators, AddResizeOperators, AddUnaryOperators}) {
     add(*registry);
   }
   return registry;
