@@ -7,6 +7,7 @@ allot_component(allot_core IN allot SOURCES
   log.cc
   memory_planner.cc
   operator.cc
+  ops/basic_lstm.cc
   ops/checks.cc
   ops/conversion.cc
   ops/convolution.cc
@@ -21,10 +22,13 @@ allot_component(allot_core IN allot SOURCES
   ops/padding.cc
   ops/pooling.cc
   ops/rearranging.cc
+  ops/recurrent.cc
+  ops/recurrent_checks.cc
   ops/reduction.cc
   ops/reshape.cc
   ops/resize.cc
   ops/slicing.cc
+  ops/svdf.cc
   ops/weighted.cc
   ops/window.cc
   passes/fold_constants.cc

@@ -4,6 +4,7 @@ allot_component(allot_formats IN allot LINKS allot_flatbuffers SOURCES
   tflite/custom_attributes.cc
   tflite/operators.cc
   tflite/reader.cc
+  tflite/recurrent_attributes.cc
   tflite/sparsity.cc
   tflite/tensor_attributes.cc
   tflite/tensors.cc)

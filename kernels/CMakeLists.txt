@@ -1,4 +1,4 @@
-allot_component(allot_kernels IN allot SOURCES
+allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
   portable/binary.cc
   portable/conversion.cc
   portable/convolution.cc
@@ -6,6 +6,7 @@ allot_component(allot_kernels IN allot SOURCES
   portable/detection.cc
   portable/float_fallback.cc
   portable/gather.cc
+  portable/integer_lstm.cc
   portable/kernels.cc
   portable/logic.cc
   portable/matrix.cc
@@ -13,7 +14,9 @@ allot_component(allot_kernels IN allot SOURCES
   portable/normalization.cc
   portable/pooling.cc
   portable/ranking.cc
+  portable/recurrent.cc
   portable/reduction.cc
   portable/requantization.cc
   portable/resize.cc
+  portable/svdf.cc
   portable/unary.cc)

@@ -38,7 +38,7 @@ OpaqueAttrs ExplainUnknown(Builtin builtin, const std::string& name) {
 
 Status ReadBuiltinAttributes(Builtin code, const OperatorSite& site, Node& node) {
   OptionsReader read(site, node);
-  for (const auto group : {TensorAttributes}) {
+  for (const auto group : {TensorAttributes, RecurrentAttributes}) {
     if (!node.attributes.has_value()) node.attributes = group(code, read);
   }
   return read.status();

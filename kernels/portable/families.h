@@ -17,8 +17,10 @@ void AddMovementOperators(Registry& registry);
 void AddNormalizationOperators(Registry& registry);
 void AddPoolingOperators(Registry& registry);
 void AddRankingOperators(Registry& registry);
+void AddRecurrentOperators(Registry& registry);
 void AddReductionOperators(Registry& registry);
 void AddResizeOperators(Registry& registry);
+void AddSvdfOperator(Registry& registry);
 void AddUnaryOperators(Registry& registry);
 
 }  // namespace allot::kernels

@@ -11,7 +11,8 @@ std::shared_ptr<const Registry> FullRegistry() {
   for (const auto add :
        {AddBinaryOperators, AddConversionOperators, AddConvolutionOperators, AddDensifyOperator, AddDetectionOperators,
         AddGatherOperators, AddLogicOperators, AddMatrixOperators, AddMovementOperators, AddNormalizationOperators,
-        AddPoolingOperators, AddRankingOperators, AddReductionOperators, AddResizeOperators, AddUnaryOperators}) {
+        AddPoolingOperators, AddRankingOperators, AddRecurrentOperators, AddReductionOperators, AddResizeOperators,
+        AddSvdfOperator, AddUnaryOperators}) {
     add(*registry);
   }
   return registry;
