@@ -1,14 +1,17 @@
 allot_component(allot_core IN allot SOURCES
   bytes.cc
+  encodings.cc
   error.cc
   graph.cc
   kernel.cc
   log.cc
   memory_planner.cc
   operator.cc
+  ops/basic_lstm.cc
   ops/checks.cc
   ops/conversion.cc
   ops/convolution.cc
+  ops/densify.cc
   ops/detection.cc
   ops/elementwise.cc
   ops/gather.cc
@@ -19,10 +22,13 @@ allot_component(allot_core IN allot SOURCES
   ops/padding.cc
   ops/pooling.cc
   ops/rearranging.cc
+  ops/recurrent.cc
+  ops/recurrent_checks.cc
   ops/reduction.cc
   ops/reshape.cc
   ops/resize.cc
   ops/slicing.cc
+  ops/svdf.cc
   ops/weighted.cc
   ops/window.cc
   passes/fold_constants.cc

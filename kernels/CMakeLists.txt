@@ -1,10 +1,12 @@
-allot_component(allot_kernels IN allot SOURCES
+allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
   portable/binary.cc
   portable/conversion.cc
   portable/convolution.cc
+  portable/densify.cc
   portable/detection.cc
   portable/float_fallback.cc
   portable/gather.cc
+  portable/integer_lstm.cc
   portable/kernels.cc
   portable/logic.cc
   portable/matrix.cc
@@ -12,7 +14,9 @@ allot_component(allot_kernels IN allot SOURCES
   portable/normalization.cc
   portable/pooling.cc
   portable/ranking.cc
+  portable/recurrent.cc
   portable/reduction.cc
   portable/requantization.cc
   portable/resize.cc
+  portable/svdf.cc
   portable/unary.cc)

@@ -8,6 +8,7 @@ namespace allot::kernels {
 void AddBinaryOperators(Registry& registry);
 void AddConversionOperators(Registry& registry);
 void AddConvolutionOperators(Registry& registry);
+void AddDensifyOperator(Registry& registry);
 void AddDetectionOperators(Registry& registry);
 void AddGatherOperators(Registry& registry);
 void AddLogicOperators(Registry& registry);
@@ -16,8 +17,10 @@ void AddMovementOperators(Registry& registry);
 void AddNormalizationOperators(Registry& registry);
 void AddPoolingOperators(Registry& registry);
 void AddRankingOperators(Registry& registry);
+void AddRecurrentOperators(Registry& registry);
 void AddReductionOperators(Registry& registry);
 void AddResizeOperators(Registry& registry);
+void AddSvdfOperator(Registry& registry);
 void AddUnaryOperators(Registry& registry);
 
 }  // namespace allot::kernels
