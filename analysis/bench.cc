@@ -94,11 +94,11 @@ BenchResult Summarize(Contender& contender) {
 
 Result<Session> CreateSession(const Model& model, Options options, std::span<const LoadedInput> inputs) {
   return Guarded([&]() -> Result<Session> {
-    ALLOT_REQUIRE(inputs.size() == model.inputs().size(), kInvalidArgument, "{} given, but the model has {}",
-                  Counted(inputs.size(), "input"), model.inputs().size());
     options.input_shapes.clear();
     for (const LoadedInput& input : inputs) options.input_shapes.push_back(input.array.info.shape);
     ALLOT_ASSIGN(Session session, Session::Create(model, options));
+    ALLOT_REQUIRE(inputs.size() == session.input_count(), kInvalidArgument, "{} given, but the model has {}",
+                  Counted(inputs.size(), "input"), session.input_count());
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Array& array = inputs[i].array;
       const MutableTensorView input = session.input(i);

@@ -56,7 +56,7 @@ void TimeLayer(benchmark::State& state, const Layer& layer, DataType type, const
   const Model model = builder.Build();
   // Strict, so that a row never shows another delegate's time.
   TimeRuns(state, model, {.delegates = {delegate}, .strict = true, .threads = 1});
-  const Graph graph = *Simplify(model.module().graphs[0], {}, {});
+  const Graph graph = *Simplify(model.module(), model.module().graphs[0], {}, {});
   state.counters["operations"] = {EstimateWork({graph, graph.nodes[0]}).operations,
                                   benchmark::Counter::kIsIterationInvariantRate};
 }

@@ -2,6 +2,7 @@ add_executable(allot_cli
   arguments.cc
   commands.cc
   console.cc
+  interrupt.cc
   main.cc)
 target_link_libraries(allot_cli PRIVATE allot_tools allot_settings CLI11::CLI11)
 set_target_properties(allot_cli PROPERTIES OUTPUT_NAME allot RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,6 +1,8 @@
 #include "cli/arguments.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "allot/allot.h"
@@ -15,8 +17,29 @@ CLI::Option* AddRepeatable(CLI::App& command, const std::string& name, std::vect
   return command.add_option(name, values, help)->allow_extra_args(false);
 }
 
+// What CLI11 lets through, but makes no sense.
+std::string FindMistake(const Arguments& arguments) {
+  const PictureOptions& picture = arguments.picture;
+  for (const std::vector<float>* values : {&picture.mean, &picture.stddev}) {
+    const bool finite = std::ranges::all_of(*values, [](float value) { return std::isfinite(value); });
+    if (!finite || values->size() == 2 || values->size() > 3) return "--mean and --std take one number or three";
+  }
+  if (std::ranges::count(picture.stddev, 0.0F) != 0) return "--std cannot be 0";
+  if (std::isnan(arguments.findings.min_detection_score)) return "--score takes a number";
+  if (std::isnan(arguments.bench.min_seconds)) return "--seconds takes a number";
+  if (arguments.draw.empty()) return "";
+  const auto trial = EncodePicture(*Picture::Black(1, 1), arguments.draw);
+  return trial.ok() ? "" : trial.error().message;
+}
+
 void AddModel(CLI::App& command, Arguments& arguments) {
   command.add_option("MODEL", arguments.model, "A .tflite file")->required()->type_name("");
+  command
+      .add_option("--signature", arguments.options.signature,
+                  "Use this signature, and its names for inputs and outputs")
+      ->type_name("KEY");
+  AddRepeatable(command, "--custom-ops", arguments.custom_ops, "A shared library with custom operators")
+      ->type_name("FILE");
 }
 
 void AddDelegates(CLI::App& command, Options& options) {
@@ -27,6 +50,7 @@ void AddDelegates(CLI::App& command, Options& options) {
       ->type_name("LIST")
       ->group("Placement");
   command.add_option("--npu", options.npu, "The simulated chip: rk3588, or a TOML profile")
+      ->check([](const std::string& name) { return name.empty() ? "it is empty" : ""; })
       ->type_name("PROFILE")
       ->group("Placement");
 }
@@ -44,6 +68,9 @@ void AddPlacement(CLI::App& command, Options& options) {
                 "Exempt an operator type or a node name from --strict")
       ->type_name("GLOB")
       ->group("Placement");
+  command.add_flag_callback(
+             "--no-optimize", [&options] { options.optimize = false; }, "Fold, remove and fuse nothing")
+      ->group("Placement");
   command.add_option("--threads", options.threads, "Default: by the model's size, up to 4")
       ->check(CLI::Range(1, 256).description(""))
       ->type_name("N")
@@ -57,7 +84,10 @@ void AddInputs(CLI::App& command, Arguments& arguments) {
                 "A .npy, .bin, JPEG or PNG file, once for each input. Default: random data")
       ->type_name("[NAME=]FILE")
       ->group("Inputs");
-  command.add_option("--seed", arguments.seed, "For the random data")->type_name("N")->group("Inputs");
+  command.add_option("--seed", arguments.seed, "For the random data")
+      ->check(CLI::Range(0.0, 0x1p64).description(""))
+      ->type_name("N")
+      ->group("Inputs");
   AddRepeatable(command, "--mean", arguments.picture.mean, "A picture becomes (byte - mean) / std; one value, or three")
       ->delimiter(',')
       ->type_name("LIST")
@@ -162,6 +192,7 @@ void AddOps(CLI::App& app, Arguments& arguments) {
   ops.add_option("OPERATOR", arguments.op, "Show this operator's rules")->type_name("");
   AddDelegates(ops, arguments.options);
   AddOutputAndLog(ops, arguments);
+  ops.add_flag("--markdown", arguments.markdown, "Print the table as Markdown")->excludes("--json")->group("Output");
 }
 
 }  // namespace
@@ -191,6 +222,8 @@ Result<std::optional<Arguments>> ParseArguments(int argc, const char* const* arg
   if (app.get_subcommands().empty()) {
     return Error{ErrorCode::kInvalidArgument, "give a command: run, explain, bench or ops; see `allot --help`"};
   }
+  if (std::string mistake = FindMistake(arguments); !mistake.empty())
+    return Error{ErrorCode::kInvalidArgument, std::move(mistake)};
   return std::optional(std::move(arguments));
 }
 

@@ -18,6 +18,7 @@ enum class Command { kRun, kExplain, kBench, kOps };
 struct Arguments {
   Command command = Command::kRun;
   std::string model;
+  std::vector<std::string> custom_ops;
   Options options;  // Without its log.
   bool json = false;
 
@@ -36,6 +37,7 @@ struct Arguments {
 
   BenchOptions bench;
   std::string op;  // ops
+  bool markdown = false;
 };
 
 // Nothing if the arguments asked for help or the version, which has then been printed.

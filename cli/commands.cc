@@ -6,15 +6,28 @@
 #include "allot/tools/output_files.h"
 #include "allot/tools/report.h"
 #include "cli/console.h"
+#include "cli/interrupt.h"
 #include "core/error.h"
 #include "core/text.h"
 
 namespace allot::cli {
 namespace {
 
+Result<Model> LoadModel(const Arguments& arguments) {
+  std::vector<CustomOperator> operators;
+  for (const std::string& path : arguments.custom_ops) {
+    ALLOT_ASSIGN(const std::vector<CustomOperator> loaded, LoadCustomOperators(path));
+    operators.insert(operators.end(), loaded.begin(), loaded.end());
+  }
+  return Model::Load(arguments.model, arguments.options.log, operators);
+}
+
 Result<std::vector<LoadedInput>> ReadInputs(const Model& model, const Arguments& arguments) {
-  return LoadInputs(model.inputs(), model.metadata("TFLITE_METADATA"), arguments.inputs, arguments.picture,
-                    arguments.seed);
+  ALLOT_ASSIGN(const Signature signature, model.FindSignature(arguments.options.signature));
+  // Metadata lists the main graph's inputs by position, and a signature may have another order.
+  const bool metadata_fits = signature.key.empty() || (model.signatures().size() == 1 && signature.inputs.size() == 1);
+  return LoadInputs(signature.inputs, metadata_fits ? model.metadata("TFLITE_METADATA") : std::span<const std::byte>(),
+                    arguments.inputs, arguments.picture, arguments.seed);
 }
 
 // The input that findings refer to: the picture if there is one.
@@ -49,7 +62,7 @@ Status Run(const Model& model, const Arguments& arguments) {
 
   ALLOT_ASSIGN(Session session, CreateSession(model, arguments.options, inputs));
   Profile profile;
-  ALLOT_TRY(session.Run(&profile));
+  ALLOT_TRY(RunInterruptibly(session, profile));
 
   std::vector<TensorView> outputs;
   outputs.reserve(session.output_count());
@@ -87,6 +100,7 @@ Status ListOperators(const Arguments& arguments) {
     ALLOT_REQUIRE(!tables.back().operators.empty(), kUnsupported, "Allot has no operator '{}'{}", arguments.op,
                   Suggestion(arguments.op, all_types));
   }
+  if (arguments.markdown) return Print(SupportMarkdown(tables));
   return Print(arguments.json ? SupportJson(tables) : SupportText(tables, !arguments.op.empty()));
 }
 
@@ -98,7 +112,7 @@ Status Execute(const Arguments& arguments) {
   log.Write(LogLevel::kInfo, setup);
   if (arguments.command == Command::kOps) return ListOperators(arguments);
 
-  ALLOT_ASSIGN(const Model model, Model::Load(arguments.model, log));
+  ALLOT_ASSIGN(const Model model, LoadModel(arguments));
   if (arguments.command == Command::kExplain) return ExplainPlacement(model, arguments);
   if (arguments.command == Command::kBench) return TimePlans(model, arguments);
   return Run(model, arguments);

@@ -2,6 +2,7 @@ allot_component(allot_core IN allot SOURCES
   bytes.cc
   encodings.cc
   error.cc
+  fusion.cc
   graph.cc
   kernel.cc
   log.cc
@@ -9,6 +10,7 @@ allot_component(allot_core IN allot SOURCES
   operator.cc
   ops/basic_lstm.cc
   ops/checks.cc
+  ops/control_flow.cc
   ops/conversion.cc
   ops/convolution.cc
   ops/densify.cc
@@ -27,13 +29,17 @@ allot_component(allot_core IN allot SOURCES
   ops/reduction.cc
   ops/reshape.cc
   ops/resize.cc
+  ops/resources.cc
   ops/slicing.cc
   ops/svdf.cc
   ops/weighted.cc
   ops/window.cc
+  passes/cancel_rearrangements.cc
   passes/fold_constants.cc
+  passes/infer_calls.cc
   passes/infer_shapes.cc
   passes/remove_dead_nodes.cc
+  passes/remove_identities.cc
   passes/simplify.cc
   plan.cc
   precision.cc

@@ -1,7 +1,9 @@
 #include "core/graph.h"
 
+#include <algorithm>
 #include <unordered_map>
 
+#include "core/error.h"
 #include "core/operator.h"
 #include "core/ops/opaque.h"
 #include "core/quantization.h"
@@ -15,6 +17,10 @@ std::string_view NodeView::type() const { return IsOpaque(node_) ? attrs<OpaqueA
 
 std::string NodeView::label() const { return NodeLabel(type(), node_.name); }
 
+std::string NodeView::Locate() const {
+  return node_.sources.empty() ? "node " + label() : fmt::format("node {} (#{})", label(), node_.sources.front());
+}
+
 Precision NodeView::precision() const {
   const Precision own = def().precision(*this);
   const bool quantized_weights = def().weights != kNoTensor && IsCodeType(input(def().weights).type);
@@ -25,7 +31,18 @@ bool IsStateful(const NodeView& node) {
   for (int i = 0; i < node.input_count(); ++i) {
     if (node.has_input(i) && node.input(i).is_state) return true;
   }
-  return node.def().stateful;
+  return node.def().stateful || node.node().calls_stateful;
+}
+
+bool IsStateful(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, [&](const Node& node) { return IsStateful({graph, node}); });
+}
+
+Result<int> AddIntegerList(Graph& graph, const Shape& values) {
+  const std::vector<int32_t> narrow(values.begin(), values.end());
+  ALLOT_ASSIGN(Bytes bytes, Bytes::CopyOf(std::as_bytes(std::span(narrow))));
+  graph.tensors.push_back({{.type = DataType::kInt32, .shape = {std::ssize(values)}}, Constant{std::move(bytes)}});
+  return static_cast<int>(graph.tensors.size()) - 1;
 }
 
 Graph ExtractGraph(const Graph& graph, std::span<const int> nodes, std::span<const int> inputs,

@@ -30,6 +30,7 @@ struct Node {
   std::vector<int> sources;    // Indices into Graph::source_operators; none for a node that a pass inserted.
   // Some shape here depends on data, so it is inferred and validated at each run instead of once.
   bool dynamic = false;
+  bool calls_stateful = false;  // One of its subgraphs has a stateful node.
 };
 
 // An operator as the user's file has it, for messages.
@@ -46,11 +47,24 @@ struct Graph {
   std::vector<SourceOperator> source_operators;
 };
 
+struct StoredSignature {
+  struct Binding {
+    std::string name;
+    int tensor;
+  };
+  std::string key;
+  int graph = 0;
+  std::vector<Binding> inputs;  // The graph's inputs, in another order.
+  std::vector<Binding> outputs;
+};
+
 // A whole model.
 struct Module {
   std::shared_ptr<const Registry> registry;  // Keeps alive what Node::op points to.
   std::vector<Graph> graphs;                 // The main graph first.
   std::map<std::string, Bytes, std::less<>> metadata;
+  std::vector<StoredSignature> signatures;
+  std::string operator_set = "builtins";  // As in Plan.
 };
 
 // A node together with its tensors: what definitions, rules and kernels look at.
@@ -64,6 +78,8 @@ class NodeView {
   std::string_view type() const;
   // Such as "CONV_2D(backbone/conv1)".
   std::string label() const;
+  // Such as "node CONV_2D(backbone/conv1) (#3)", to put before an error.
+  std::string Locate() const;
   Precision precision() const;
 
   int input_count() const { return static_cast<int>(node_.inputs.size()); }
@@ -93,6 +109,10 @@ void ForEachInput(const Node& node, Visit&& visit) {
 // Whether running the node changes or depends on anything but its inputs' present values. Such nodes keep their
 // order, and are never folded or removed.
 bool IsStateful(const NodeView& node);
+bool IsStateful(const Graph& graph);
+
+// Adds a constant list of int32, and returns its index.
+Result<int> AddIntegerList(Graph& graph, const Shape& values);
 
 // The given nodes as a graph of their own, whose inputs and outputs are the given tensors of `graph`.
 Graph ExtractGraph(const Graph& graph, std::span<const int> nodes, std::span<const int> inputs,

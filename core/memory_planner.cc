@@ -116,6 +116,7 @@ std::optional<std::vector<std::vector<size_t>>> FindRivals(size_t block_count, s
 std::vector<size_t> PlaceLargestFirst(std::span<const Block> blocks, const std::vector<std::vector<size_t>>& rivals) {
   constexpr size_t kUnplaced = std::numeric_limits<size_t>::max();
   std::vector<std::pair<size_t, size_t>> order;
+  order.reserve(blocks.size());
   for (size_t i = 0; i < blocks.size(); ++i) order.emplace_back(~blocks[i].bytes, i);
   std::ranges::sort(order);
 

@@ -52,6 +52,9 @@ inline Precision ByOutput(const NodeView& node) { return PrecisionOf(node.output
 
 using Shapes = std::vector<Shape>;
 
+// What an operator that the engine runs infers for an output whose shape only a run can tell.
+inline const Shape kShapeFromRun = {std::numeric_limits<int64_t>::min()};
+
 struct OpDef {
   std::string name;
   Arity inputs;
@@ -77,7 +80,7 @@ struct OpDef {
 
 struct Operator {
   OpDef def;
-  // The portable kernel, and the precisions that it has arithmetic for.
+  // The portable kernel, and the precisions that it has arithmetic for. An operator that the engine runs has no kernel.
   PrecisionSet precisions;
   std::function<Result<Kernel>(const NodeView&)> prepare;
 };

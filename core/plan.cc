@@ -10,7 +10,9 @@ std::string_view Name(Device device) {
 }
 
 bool Plan::runnable() const {
-  return std::ranges::all_of(nodes, [](const PlannedNode& node) { return node.segment.has_value(); });
+  return std::ranges::all_of(nodes, [](const PlannedNode& node) {
+    return node.segment && std::ranges::all_of(node.subgraphs, &Plan::runnable);
+  });
 }
 
 }  // namespace allot

@@ -46,6 +46,8 @@ inline constexpr PrecisionSet kBoolean = {Precision::kBool};
 // Everything whose elements can be moved as plain bytes.
 inline constexpr PrecisionSet kFixedSize =
     PrecisionSet::All() - PrecisionSet{Precision::kDynamicRange, Precision::kString, Precision::kHandle};
+// The same with strings, whose elements are views.
+inline constexpr PrecisionSet kMovable = kFixedSize | PrecisionSet{Precision::kString};
 // What a float32 kernel can stand in for, between conversions.
 inline constexpr PrecisionSet kConvertibleToFloat =
     kQuantized | PrecisionSet{Precision::kDynamicRange, Precision::kFloat16};

@@ -9,6 +9,7 @@
 
 #include "allot/plan.h"
 #include "allot/support.h"
+#include "core/fusion.h"
 #include "core/graph.h"
 #include "core/precision.h"
 
@@ -46,6 +47,7 @@ struct SupportTable {
   std::map<std::string, OperatorSupport, std::less<>> operators;
   std::vector<Rule> common_rules;
   bool takes_dynamic_shapes = false;
+  std::vector<Fusion> fusions = {};
 
   Verdict Judge(const NodeView& node, bool allow_fp16) const;
   DelegateSupportInfo Describe() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/error.h"
 #include "core/operator.h"
@@ -54,6 +55,16 @@ Status ValidateCount(std::string_view noun, size_t count, Arity arity) {
   return MakeError(ErrorCode::kInvalidModel, "it has {}, but takes {}", Counted(count, noun), expected);
 }
 
+// A string element is a pointer, so no kernel may make one out of other data.
+bool MakesStringsOfBytes(const NodeView& node) {
+  if (!node.node().op->prepare || node.def().custom) return false;
+  bool reads = false;
+  bool writes = false;
+  for (int i = 0; i < node.input_count(); ++i) reads |= node.has_input(i) && node.input(i).type == DataType::kString;
+  for (int i = 0; i < node.output_count(); ++i) writes |= node.output(i).type == DataType::kString;
+  return writes && !reads;
+}
+
 // Follows which tensors hold a value as the nodes run in order.
 class GraphValidator {
  public:
@@ -64,10 +75,10 @@ class GraphValidator {
     for (const int tensor : graph_.inputs) {
       if (const Status status = Write(tensor); !status.ok()) return Within("graph input", status.error());
     }
-    for (size_t i = 0; i < graph_.nodes.size(); ++i) {
-      const NodeView node(graph_, graph_.nodes[i]);
+    for (const Node& stored : graph_.nodes) {
+      const NodeView node(graph_, stored);
       if (const Status status = Visit(node); !status.ok()) {
-        return Within(fmt::format("node {} (#{})", node.label(), i), status.error());
+        return Within(node.Locate(), status.error());
       }
     }
     for (const int tensor : graph_.outputs) {
@@ -87,6 +98,7 @@ class GraphValidator {
       ALLOT_VALIDATE(view.has_input(i) || def.inputs.MayOmit(i), "input {} is left out, but it is required", i);
     }
     for (const int tensor : node.outputs) ALLOT_TRY(Write(tensor));
+    ALLOT_VALIDATE(!MakesStringsOfBytes(view), "it has a string output, but no string input");
     for (const int subgraph : node.subgraphs) {
       ALLOT_VALIDATE(subgraph >= 0 && std::cmp_less(subgraph, graph_count_),
                      "subgraph index {} is out of range; the model has {}", subgraph,
@@ -157,6 +169,20 @@ Status ValidateNesting(const Module& module) {
 }
 
 }  // namespace
+
+Status ValidateSignature(const StoredSignature& signature, const Module& module) {
+  ALLOT_VALIDATE(static_cast<size_t>(signature.graph) < module.graphs.size(), "subgraph index {} is out of range",
+                 signature.graph);
+  const Graph& graph = module.graphs[signature.graph];
+  std::set<int> unnamed(graph.inputs.begin(), graph.inputs.end());
+  for (const auto& [name, tensor] : signature.inputs)
+    ALLOT_VALIDATE(unnamed.erase(tensor) == 1, "'{}' is no input of its subgraph", name);
+  ALLOT_VALIDATE(unnamed.empty(), "it leaves out an input of its subgraph");
+  const std::set<int> outputs(graph.outputs.begin(), graph.outputs.end());
+  for (const auto& [name, tensor] : signature.outputs)
+    ALLOT_VALIDATE(outputs.contains(tensor), "'{}' is no output of its subgraph", name);
+  return {};
+}
 
 Status Validate(const Module& module) {
   ALLOT_VALIDATE(!module.graphs.empty(), "the model has no graph");

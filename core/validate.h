@@ -9,4 +9,7 @@ namespace allot {
 // once and before it is read, and that no subgraph contains itself. Operators check the rest when they infer shapes.
 Status Validate(const Module& module);
 
+// Checks that a signature names the inputs and outputs of its graph.
+Status ValidateSignature(const StoredSignature& signature, const Module& module);
+
 }  // namespace allot

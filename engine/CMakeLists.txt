@@ -1,10 +1,14 @@
-allot_component(allot_engine IN allot LINKS allot_xnnpack TBB::tbb SOURCES
+allot_component(allot_engine IN allot LINKS allot_xnnpack TBB::tbb ${CMAKE_DL_LIBS} SOURCES
+  call_steps.cc
+  custom_operators.cc
   describe.cc
   dynamic_node.cc
   executor.cc
   lineup.cc
   model.cc
+  operands.cc
   placement.cc
+  resource_steps.cc
   session.cc
   step.cc
   tensor_store.cc

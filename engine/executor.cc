@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/error.h"
 #include "core/log.h"
+#include "core/operator.h"
 #include "core/text.h"
+#include "engine/engine_steps.h"
 #include "engine/placement.h"
+#include "report/plan_log.h"
 
 namespace allot {
 
@@ -17,34 +19,44 @@ Executor::Executor(SessionContext& context, Graph graph)
     : context_(context),
       graph_(std::move(graph)),
       candidates_(context.lineup.candidates),
-      stateful_(std::ranges::any_of(graph_.nodes, [&](const Node& node) { return IsStateful({graph_, node}); })) {}
+      stateful_(IsStateful(graph_)) {}
 
-Result<std::unique_ptr<Executor>> Executor::Create(SessionContext& context, Graph graph) {
-  auto executor = std::make_unique<Executor>(context, std::move(graph));
-  ALLOT_TRY(executor->Build());
+Result<std::shared_ptr<Executor>> Executor::Create(SessionContext& context, Graph graph, Role role) {
+  auto executor = std::make_shared<Executor>(context, std::move(graph));
+  ALLOT_TRY(executor->Build(role == Role::kEntry));
   return executor;
 }
 
-Status Executor::Build() {
-  const Log& log = context_.options.log;
+Status Executor::Build(bool announces) {
+  Graph fused;
   Plan plan;
   std::vector<Step> steps;
-  for (bool compiled = false; !compiled;) {
-    plan = PlaceAndLog(graph_, context_.lineup, candidates_, context_.options);
-    ALLOT_TRY(CheckPlan(plan, context_.options));
-    LogInfo(log, "Packing weights for {}", Counted(plan.segments.size(), "segment"));
-    steps = DivideIntoSteps(graph_, plan, context_.lineup);
-    const std::vector<Status> outcomes = CompileAll(steps);
-    compiled = std::ranges::all_of(outcomes, &Status::ok);
+  for (;; announces = true) {
+    fused = graph_;
+    plan = PlaceWithSubgraphs(fused, candidates_, context_.lineup, context_.model.module(), context_.options);
+    if (announces) {
+      LogPlan(plan, context_.options.log);
+      ALLOT_TRY(CheckPlan(plan, context_.options));
+      LogInfo(context_.options.log, "Packing weights for {}", Counted(plan.segments.size(), "segment"));
+    }
+    steps = DivideIntoSteps(fused, plan, context_.lineup);
+    const std::vector<Status> outcomes = CompileAll(fused, steps);
+    if (std::ranges::all_of(outcomes, &Status::ok)) break;
     for (size_t i = 0; i < steps.size(); ++i) {
       if (outcomes[i].ok() || RecordFailure(steps[i], "compile", outcomes[i].error())) continue;
-      return Within("node " + NodeView(graph_, graph_.nodes[steps[i].nodes[0]]).label(), outcomes[i].error());
+      return Within(NodeView(graph_, graph_.nodes[steps[i].nodes[0]]).Locate(), outcomes[i].error());
     }
   }
+  for (const Step& step : steps) {
+    for (size_t i = 0; i < step.subgraphs.size(); ++i)
+      plan.nodes[step.nodes[0]].subgraphs[i] = step.subgraphs[i]->plan();
+  }
 
-  const std::vector<size_t> offsets = LayOutMemory(graph_, context_.lineup, steps, plan);
-  LogInfo(log, "Building the session: an arena of {}, {}", FormatBytes(static_cast<double>(plan.memory.arena_bytes)),
-          Counted(context_.threads->size(), "thread"));
+  const std::vector<size_t> offsets = LayOutMemory(fused, context_.lineup, steps, plan);
+  if (announces) {
+    LogInfo(context_.options.log, "Building the session: an arena of {}, {}",
+            FormatBytes(static_cast<double>(plan.memory.arena_bytes)), Counted(context_.threads->size(), "thread"));
+  }
   ALLOT_ASSIGN(TensorStore tensors, TensorStore::Create(graph_, plan.memory.arena_bytes, offsets));
   if (tensors_.arena()) tensors.Inherit(graph_, std::move(tensors_));
   plan_ = std::move(plan);
@@ -53,23 +65,34 @@ Status Executor::Build() {
   return {};
 }
 
-std::vector<Status> Executor::CompileAll(std::span<Step> steps) {
+std::vector<Status> Executor::CompileAll(const Graph& graph, std::span<Step> steps) {
   std::vector<Status> outcomes(steps.size());
-  const auto delegate_of = [&](const Step& step) -> const Delegate& {
-    return *context_.lineup.delegates[step.delegate];
-  };
-  const auto compile = [&](size_t i) {
-    outcomes[i] = CompileStep(steps[i], graph_, delegate_of(steps[i]), *context_.threads);
-  };
+  std::vector<size_t> segments;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const Delegate& delegate = *context_.lineup.delegates[steps[i].delegate];
+    const NodeView first(graph, graph.nodes[steps[i].nodes[0]]);
+    if (!delegate.works_in_arena()) {
+      segments.push_back(i);
+    } else if (first.node().op->prepare) {
+      outcomes[i] = CompileStep(steps[i], graph, delegate, *context_.threads);
+    } else if (first.node().subgraphs.empty()) {
+      outcomes[i] = CompileResourceAccess(steps[i], first, GraphOf(steps[i], graph), context_.resources);
+    } else {
+      outcomes[i] = CompileCall(steps[i], first, context_);
+    }
+  }
 
+  const auto compile = [&](size_t position) {
+    Step& step = steps[segments[position]];
+    outcomes[segments[position]] =
+        CompileStep(step, graph, *context_.lineup.delegates[step.delegate], *context_.threads);
+  };
   // Starting threads pays only when several segments have weights to pack or programs to build.
-  const auto segments =
-      std::ranges::count_if(steps, [&](const Step& step) { return !delegate_of(step).works_in_arena(); });
-  const int threads = std::min(context_.threads->size(), AvailableProcessors());
-  if (threads > 1 && segments > 1) {
-    tbb::task_arena(threads).execute([&] { tbb::parallel_for(size_t{0}, steps.size(), compile); });
+  const int threads = context_.threads->size() > 1 ? std::min(context_.threads->size(), AvailableProcessors()) : 1;
+  if (threads > 1 && segments.size() > 1) {
+    tbb::task_arena(threads).execute([&] { tbb::parallel_for(size_t{0}, segments.size(), compile); });
   } else {
-    for (size_t i = 0; i < steps.size(); ++i) compile(i);
+    for (size_t i = 0; i < segments.size(); ++i) compile(i);
   }
   return outcomes;
 }
@@ -87,45 +110,57 @@ bool Executor::RecordFailure(const Step& step, std::string_view action, const Er
 }
 
 Status Executor::Run(Profile* profile) {
-  ALLOT_REQUIRE(!state_is_lost_, kInvalidArgument,
-                "a device failed in the middle of a run, so the model's state needs a reset");
   for (;;) {
     const Step* failed = nullptr;
     Status status = RunSteps(profile, failed);
     if (!failed || status.error().code != ErrorCode::kDevice || !RecordFailure(*failed, "run", status.error()))
       return status;
-    state_is_lost_ = stateful_;
-    ALLOT_TRY(Build());
+    context_.state_is_lost |= stateful_;
+    ALLOT_TRY(Build(true));
     if (stateful_) return status;
   }
 }
 
 Status Executor::RunSteps(Profile* profile, const Step*& failed) {
-  using Clock = std::chrono::steady_clock;
   if (profile) profile->segments.assign(plan_.segments.size(), {});
   for (const Step& step : steps_) {
-    ALLOT_REQUIRE(!context_.cancelled.load(std::memory_order_relaxed), kCancelled, "the run was cancelled");
-    const Segment& segment = plan_.segments[step.segment];
+    ALLOT_TRY(context_.CheckNotCancelled());
     // The driver may need these cores, and will keep the workers waiting in any case.
-    if (segment.device == Device::kGpu) context_.threads->Rest();
+    if (plan_.segments[step.segment].device == Device::kGpu) context_.threads->Rest();
+    Status status =
+        context_.simulation ? RunTimed(step, profile) : step.run(tensors_, tensors_.arena() + step.scratch_offset);
+    if (status.ok()) continue;
+    failed = &step;
+    return status;
+  }
+  return {};
+}
 
-    const auto start = profile ? Clock::now() : Clock::time_point();
-    if (Status status = step.run(tensors_, tensors_.arena() + step.scratch_offset); !status.ok()) {
-      failed = &step;
-      return status;
-    }
-    if (!profile) continue;
-    Profile::SegmentTime& time = profile->segments[step.segment];
-    time.simulated = segment.device == Device::kNpu;
-    time.us = time.simulated ? segment.estimated_us
-                             : time.us + std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+Status Executor::RunTimed(const Step& step, Profile* profile) {
+  using Clock = std::chrono::steady_clock;
+  SessionContext::Simulation& simulation = *context_.simulation;
+  const SessionContext::Simulation before = simulation;
+  const Clock::time_point start = Clock::now();
+  ALLOT_TRY(step.run(tensors_, tensors_.arena() + step.scratch_offset));
+  const double measured_us = std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+
+  double us = measured_us + (simulation.correction_us - before.correction_us);
+  if (const Segment& segment = plan_.segments[step.segment]; segment.device == Device::kNpu) {
+    us = segment.estimated_us;
+    simulation = {simulation.segments + 1, simulation.correction_us + us - measured_us};
+  }
+  if (profile) {
+    profile->segments[step.segment].us += us;
+    profile->segments[step.segment].simulated |= simulation.segments > before.segments;
   }
   return {};
 }
 
 void Executor::Reset() {
   tensors_.ResetState();
-  state_is_lost_ = false;
+  for (const Step& step : steps_) {
+    for (const std::shared_ptr<Executor>& subgraph : step.subgraphs) subgraph->Reset();
+  }
 }
 
 }  // namespace allot

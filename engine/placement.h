@@ -2,13 +2,19 @@
 
 #include <span>
 
+#include "allot/model.h"
 #include "allot/options.h"
 #include "engine/lineup.h"
 
 namespace allot {
 
-// Places a simplified graph on the lineup's candidates, as they stand in `candidates`, and logs every decision.
-Plan PlaceAndLog(const Graph& graph, const Lineup& lineup, std::span<const Candidate> candidates,
-                 const Options& options);
+// The graph that a signature starts from, or with no key, the main graph; simplified for these input shapes.
+Result<Graph> EntryGraph(const Model& model, const std::string& signature, std::span<const Shape> input_shapes,
+                         const Options& options);
+
+// Places a simplified graph on `candidates`, and its subgraphs on the lineup's own. `graph` gets the fusions that the
+// plan records.
+Plan PlaceWithSubgraphs(Graph& graph, std::span<const Candidate> candidates, const Lineup& lineup, const Module& module,
+                        const Options& options);
 
 }  // namespace allot

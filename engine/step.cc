@@ -15,10 +15,6 @@ StepTensors TensorsOf(const Graph& graph, const Node& node) {
   return tensors;
 }
 
-Graph GraphOf(const Step& step, const Graph& graph) {
-  return ExtractGraph(graph, step.nodes, step.tensors.inputs, step.tensors.outputs);
-}
-
 // Its weights, and its inner tensors as our own planner would pack them.
 size_t EstimateOwnMemory(const Graph& segment) {
   std::vector<Block> blocks = TensorBlocks(segment);
@@ -32,16 +28,23 @@ size_t EstimateOwnMemory(const Graph& segment) {
 
 }  // namespace
 
+Graph GraphOf(const Step& step, const Graph& graph) {
+  return ExtractGraph(graph, step.nodes, step.tensors.inputs, step.tensors.outputs);
+}
+
 std::vector<Step> DivideIntoSteps(const Graph& graph, const Plan& plan, const Lineup& lineup) {
   std::vector<Step> steps;
   for (int index = 0; index < std::ssize(plan.segments); ++index) {
     const Segment& segment = plan.segments[index];
     const size_t delegate = lineup.IndexOf(segment.delegate);
+    std::vector<int> nodes = segment.nodes;
+    std::erase_if(nodes, [&](int node) { return plan.nodes[node].fused_into.has_value(); });
     if (lineup.delegates[delegate]->works_in_arena()) {
-      for (const int node : segment.nodes)
+      for (const int node : nodes) {
         steps.push_back({index, delegate, {node}, TensorsOf(graph, graph.nodes[node])});
+      }
     } else {
-      steps.push_back({index, delegate, segment.nodes, {segment.inputs, segment.outputs}});
+      steps.push_back({index, delegate, std::move(nodes), {segment.inputs, segment.outputs}});
     }
   }
   return steps;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "core/delegate.h"
@@ -11,20 +12,27 @@
 
 namespace allot {
 
+class Executor;
+
 struct Step {
   int segment = 0;
   size_t delegate = 0;  // In the lineup.
   std::vector<int> nodes;
   StepTensors tensors;
 
-  // Set by CompileStep.
+  // Set by compiling.
   std::function<Status(TensorStore&, std::byte* scratch)> run;
   size_t scratch_bytes = 0;
+  std::vector<std::shared_ptr<Executor>> subgraphs;
   // Set by LayOutMemory.
   size_t scratch_offset = 0;
 };
 
+// Nodes that are fused into others are left out.
 std::vector<Step> DivideIntoSteps(const Graph& graph, const Plan& plan, const Lineup& lineup);
+
+// The step's nodes as a graph of their own.
+Graph GraphOf(const Step& step, const Graph& graph);
 
 // `delegate` and `threads` must outlive the step.
 Status CompileStep(Step& step, const Graph& graph, const Delegate& delegate, ParallelFor& threads);

@@ -11,7 +11,10 @@ Result<TensorStore> TensorStore::Create(const Graph& graph, size_t arena_bytes, 
   TensorStore store;
   ALLOT_ASSIGN(store.arena_, Buffer::Allocate(arena_bytes));
   store.infos_.assign(graph.tensors.begin(), graph.tensors.end());
-  for (size_t i = 0; i < graph.tensors.size(); ++i) store.addresses_.push_back(store.arena() + offsets[i]);
+  for (size_t i = 0; i < graph.tensors.size(); ++i) {
+    store.addresses_.push_back(store.arena() + offsets[i]);
+    store.dynamic_.push_back(graph.tensors[i].dynamic);
+  }
 
   for (const Node& node : graph.nodes) {
     ForEachInput(node, [&](int input) {
@@ -31,6 +34,14 @@ Result<TensorStore> TensorStore::Create(const Graph& graph, size_t arena_bytes, 
 }
 
 Status TensorStore::Reshape(int tensor, const Shape& shape) {
+  if (!dynamic_[tensor]) {
+    ALLOT_REQUIRE(shape == infos_[tensor].shape, kInvalidInput, "the value's shape is {}, but {} is declared",
+                  ToString(shape), ToString(infos_[tensor].shape));
+    return {};
+  }
+  ALLOT_TRY(CheckShape(shape, infos_[tensor].type));
+  ALLOT_REQUIRE(!infos_[tensor].quantization.per_axis() || shape == infos_[tensor].shape, kInvalidInput,
+                "a tensor that is quantized per channel cannot change its shape");
   const size_t bytes = ElementCount(shape) * ElementSize(infos_[tensor].type);
   Buffer& buffer = heap_[tensor];
   if (!buffer.data() || buffer.size() < bytes) {
@@ -38,6 +49,14 @@ Status TensorStore::Reshape(int tensor, const Shape& shape) {
   }
   addresses_[tensor] = buffer.data();
   infos_[tensor].shape = shape;
+  return {};
+}
+
+Status TensorStore::Assign(int tensor, TensorView value) {
+  ALLOT_REQUIRE(value.info().type == infos_[tensor].type, kInvalidInput, "the value is {}, but {} is declared",
+                Name(value.info().type), Name(infos_[tensor].type));
+  ALLOT_TRY(Reshape(tensor, value.info().shape));
+  std::ranges::copy(value.bytes(), data(tensor));
   return {};
 }
 

@@ -19,8 +19,10 @@ class TensorStore {
   MutableTensorView view(int tensor) const { return {info(tensor), data(tensor)}; }
   std::byte* arena() const { return arena_.data(); }
 
-  // Gives a dynamic tensor a new shape, and room for it. Its values are lost.
+  // Gives a dynamic tensor a new shape, and room for it; its values are lost. Any other must have that shape already.
   Status Reshape(int tensor, const Shape& shape);
+  // The same, and then copies `value`, which lies elsewhere.
+  Status Assign(int tensor, TensorView value);
   // Returns each state tensor to a real zero.
   void ResetState();
   // Takes over the inputs, outputs and state of `old`, a store for the same graph, so that views of them stay valid.
@@ -31,6 +33,7 @@ class TensorStore {
   std::vector<TensorInfo> infos_;
   std::vector<std::byte*> addresses_;
   std::vector<int> state_;
+  std::vector<bool> dynamic_;
   std::map<int, Buffer> heap_;
   std::vector<Bytes> constant_outputs_;
   std::vector<Buffer> inherited_arenas_;

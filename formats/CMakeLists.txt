@@ -1,13 +1,18 @@
-allot_component(allot_formats IN allot LINKS allot_flatbuffers SOURCES
+allot_component(allot_formats IN allot LINKS allot_flatbuffers allot_protozero SOURCES
   file.cc
   sniff.cc
   tflite/custom_attributes.cc
+  tflite/node_def.cc
   tflite/operators.cc
   tflite/reader.cc
   tflite/recurrent_attributes.cc
+  tflite/select_tf.cc
+  tflite/session_attributes.cc
   tflite/sparsity.cc
+  tflite/strings.cc
   tflite/tensor_attributes.cc
-  tflite/tensors.cc)
+  tflite/tensors.cc
+  tflite/versions.cc)
 allot_generate_schema(allot_formats tflite/schema.fbs)
 
 add_subdirectory(media)

@@ -4,6 +4,7 @@ allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
   portable/convolution.cc
   portable/densify.cc
   portable/detection.cc
+  portable/engine_operators.cc
   portable/float_fallback.cc
   portable/gather.cc
   portable/integer_lstm.cc
@@ -18,5 +19,6 @@ allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
   portable/reduction.cc
   portable/requantization.cc
   portable/resize.cc
+  portable/skip_grams.cc
   portable/svdf.cc
   portable/unary.cc)

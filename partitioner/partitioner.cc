@@ -21,7 +21,7 @@ int Choose(const NodeView& view, int index, std::span<const Candidate> candidate
     }
     if (verdict.refusals.empty()) {
       node.precision = verdict.precision;
-      node.estimated_us = candidate.timing.node_us(view, verdict.precision);
+
       return choice;
     }
     std::ranges::move(verdict.refusals, std::back_inserter(node.refusals));
@@ -54,19 +54,39 @@ void FindCrossings(const Graph& graph, Plan& plan) {
   }
 }
 
-double EstimateSegment(const Plan& plan, const Segment& segment, const Timing& timing) {
-  double us = timing.segment_us;
-  for (const int node : segment.nodes) us += plan.nodes[node].estimated_us;
+void FuseWithinSegments(Graph& graph, std::span<const Candidate> candidates, std::span<const int> choices,
+                        bool allow_fp16, Plan& plan) {
+  const auto support_of = [&](int node) -> const SupportTable& { return *candidates[choices[node]].support; };
+  const auto allows = [&](Fusion fusion, int absorbed, int host) {
+    const std::optional<int> segment = plan.nodes[host].segment;
+    return segment && plan.nodes[absorbed].segment == segment &&
+           std::ranges::count(support_of(host).fusions, fusion) != 0;
+  };
+  const auto accepts = [&](int host, const NodeView& changed) {
+    return support_of(host).Judge(changed, allow_fp16).refusals.empty();
+  };
+  const std::vector<int> hosts = Fuse(graph, {allows, accepts});
+  for (int node = 0; node < std::ssize(hosts); ++node) {
+    if (hosts[node] != node) plan.nodes[node].fused_into = hosts[node];
+  }
+}
+
+void Estimate(const Graph& graph, const Timing& timing, Segment& segment, Plan& plan) {
+  segment.estimated_us = timing.segment_us;
+  for (const int index : segment.nodes) {
+    PlannedNode& node = plan.nodes[index];
+    node.estimated_us = node.fused_into ? 0 : timing.node_us({graph, graph.nodes[index]}, node.precision);
+    segment.estimated_us += node.estimated_us;
+  }
   for (const std::vector<int>* tensors : {&segment.inputs, &segment.outputs}) {
     for (const int tensor : *tensors)
-      us += timing.crossing_us_per_byte * static_cast<double>(plan.tensors[tensor].byte_size());
+      segment.estimated_us += timing.crossing_us_per_byte * static_cast<double>(plan.tensors[tensor].byte_size());
   }
-  return us;
 }
 
 }  // namespace
 
-Plan Place(const Graph& graph, std::span<const Candidate> candidates, bool allow_fp16) {
+Plan Place(Graph& graph, std::span<const Candidate> candidates, const PlacementOptions& options) {
   Plan plan{.policy = "priority", .tensors = {graph.tensors.begin(), graph.tensors.end()}};
   for (const Candidate& candidate : candidates) {
     plan.delegates.push_back(
@@ -82,7 +102,7 @@ Plan Place(const Graph& graph, std::span<const Candidate> candidates, bool allow
         .type = std::string(view.type()), .name = node.name, .operators = node.sources, .outputs = node.outputs};
     ForEachInput(node, [&](int tensor) { planned.inputs.push_back(tensor); });
     planned.precision = planned.own_precision = view.precision();
-    choices.push_back(Choose(view, index, candidates, allow_fp16, planned));
+    choices.push_back(Choose(view, index, candidates, options.allow_fp16, planned));
     plan.nodes.push_back(std::move(planned));
     for (const int source : node.sources) plan.operators[source].node = index;
   }
@@ -94,8 +114,9 @@ Plan Place(const Graph& graph, std::span<const Candidate> candidates, bool allow
     plan.segments.push_back({plan.delegates[choice].name, plan.delegates[choice].device, std::move(nodes)});
   }
   FindCrossings(graph, plan);
+  if (options.fuse) FuseWithinSegments(graph, candidates, choices, options.allow_fp16, plan);
   for (Segment& segment : plan.segments) {
-    segment.estimated_us = EstimateSegment(plan, segment, candidates[choices[segment.nodes[0]]].timing);
+    Estimate(graph, candidates[choices[segment.nodes[0]]].timing, segment, plan);
     plan.estimated_us += segment.estimated_us;
   }
   return plan;

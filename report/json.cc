@@ -25,6 +25,8 @@ Json TensorJson(const TensorInfo& tensor) {
   return {{"name", tensor.name}, {"type", Name(tensor.type)}, {"shape", tensor.shape}};
 }
 
+Json PlanDocument(const Plan& plan);
+
 Json OperatorJson(const Plan& plan, size_t index) {
   const PlannedOperator& op = plan.operators[index];
   Json row = {{"index", index},       {"type", op.type},    {"node", op.name},
@@ -32,7 +34,8 @@ Json OperatorJson(const Plan& plan, size_t index) {
               {"precision", nullptr}, {"segment", nullptr}, {"refusals", Json::array()}};
   if (!op.node) return row;
   const PlannedNode& node = plan.nodes[*op.node];
-  row["status"] = node.segment ? "placed" : "unsupported";
+  row["status"] = !node.segment ? "unsupported" : node.fused_into ? "fused" : "placed";
+  if (!node.subgraphs.empty()) row["subgraphs"] = ListOf(node.subgraphs, PlanDocument);
   row["precision"] = Name(node.precision);
   for (const Refusal& refusal : node.refusals) {
     if (!WorthTelling(plan, refusal)) continue;
@@ -57,6 +60,26 @@ Json SegmentJson(const Plan& plan, const Segment& segment) {
           {"device", Name(segment.device)},
           {"operators", operators},
           {"estimated_us", segment.estimated_us}};
+}
+
+Json PlanDocument(const Plan& plan) {
+  Json operators = Json::array();
+  for (size_t i = 0; i < plan.operators.size(); ++i) operators.push_back(OperatorJson(plan, i));
+  Json estimate = {{"total_us", plan.estimated_us}, {"simulated", plan.simulated()}};
+  if (plan.simulated()) estimate["chip"] = plan.chip;
+  if (plan.estimated_us_with_fp16) estimate["total_us_with_fp16"] = *plan.estimated_us_with_fp16;
+  return {
+      {"policy", plan.policy},
+      {"operator_set", plan.operator_set},
+      {"operators", std::move(operators)},
+      {"segments", ListOf(plan.segments, [&](const Segment& segment) { return SegmentJson(plan, segment); })},
+      {"estimate", std::move(estimate)},
+      {"memory",
+       {{"arena_bytes", plan.memory.arena_bytes},
+        {"lower_bound_bytes", plan.memory.lower_bound_bytes},
+        {"unshared_bytes", plan.memory.unshared_bytes},
+        {"delegate_bytes", plan.memory.delegate_bytes}}},
+  };
 }
 
 Json RuleJson(const RuleInfo& rule) {
@@ -97,24 +120,7 @@ Json OutputsJson(const RunReport& run) {
 
 }  // namespace
 
-std::string PlanJson(const Plan& plan) {
-  Json operators = Json::array();
-  for (size_t i = 0; i < plan.operators.size(); ++i) operators.push_back(OperatorJson(plan, i));
-  Json estimate = {{"total_us", plan.estimated_us}, {"simulated", plan.simulated()}};
-  if (plan.simulated()) estimate["chip"] = plan.chip;
-  if (plan.estimated_us_with_fp16) estimate["total_us_with_fp16"] = *plan.estimated_us_with_fp16;
-  return Dump({
-      {"policy", plan.policy},
-      {"operators", std::move(operators)},
-      {"segments", ListOf(plan.segments, [&](const Segment& segment) { return SegmentJson(plan, segment); })},
-      {"estimate", std::move(estimate)},
-      {"memory",
-       {{"arena_bytes", plan.memory.arena_bytes},
-        {"lower_bound_bytes", plan.memory.lower_bound_bytes},
-        {"unshared_bytes", plan.memory.unshared_bytes},
-        {"delegate_bytes", plan.memory.delegate_bytes}}},
-  });
-}
+std::string PlanJson(const Plan& plan) { return Dump(PlanDocument(plan)); }
 
 std::string SupportJson(std::span<const DelegateSupportInfo> tables) {
   return Dump({{"delegates", ListOf(tables, [](const DelegateSupportInfo& table) -> Json {

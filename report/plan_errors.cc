@@ -26,8 +26,8 @@ class Neighbours {
   }
 
   std::string Describe(const PlannedNode& node) const {
-    return fmt::format("after {}, before {}", List(node.inputs, writers_, "the model's input"),
-                       List(node.outputs, readers_, "the model's output"));
+    return fmt::format("after {}, before {}", List(node.inputs, writers_, "no other operator"),
+                       List(node.outputs, readers_, "no other operator"));
   }
 
  private:
@@ -58,12 +58,8 @@ std::string DescribeTensors(const Plan& plan, const std::vector<int>& tensors) {
   return parts.empty() ? "none" : Join(parts);
 }
 
-}  // namespace
-
-Status ReportUnsupported(const Plan& plan) {
-  if (plan.runnable()) return {};
+void ListUnsupported(const Plan& plan, std::vector<std::string>& lines) {
   const Neighbours neighbours(plan);
-  std::vector<std::string> lines;
   for (const PlannedNode& node : plan.nodes) {
     if (node.segment) continue;
     const std::string position = node.operators.empty() ? "" : fmt::format(" (#{})", node.operators.front());
@@ -74,13 +70,11 @@ Status ReportUnsupported(const Plan& plan) {
     lines.push_back("output: " + DescribeTensors(plan, node.outputs));
     lines.push_back(fmt::format("{}: {}. To run it, {}.", node.type, last.reason, last.remedy));
   }
-  return FromLines(std::move(lines));
 }
 
-Status ReportFallbacks(const Plan& plan, std::span<const std::string> allowed) {
+void ListFallbacks(const Plan& plan, std::span<const std::string> allowed, std::vector<std::string>& lines) {
   const PlannedDelegate& first = *std::ranges::find_if(
       plan.delegates, [](const PlannedDelegate& delegate) { return delegate.requested || !delegate.absence; });
-  std::vector<std::string> lines;
   for (const PlannedNode& node : plan.nodes) {
     const auto matches = [&](const std::string& pattern) {
       return MatchesGlob(ToUpper(pattern), ToUpper(node.type)) || MatchesGlob(pattern, node.name) ||
@@ -90,6 +84,20 @@ Status ReportFallbacks(const Plan& plan, std::span<const std::string> allowed) {
     lines.push_back(fmt::format("Op: {} leaves {}, which --strict forbids: {}", NodeLabel(node.type, node.name),
                                 first.name, DescribeRefusals(plan, node)));
   }
+}
+
+}  // namespace
+
+Status ReportUnsupported(const Plan& plan) {
+  if (plan.runnable()) return {};
+  std::vector<std::string> lines;
+  ForEachPlan(plan, [&](const Plan& each) { ListUnsupported(each, lines); });
+  return FromLines(std::move(lines));
+}
+
+Status ReportFallbacks(const Plan& plan, std::span<const std::string> allowed) {
+  std::vector<std::string> lines;
+  ForEachPlan(plan, [&](const Plan& each) { ListFallbacks(each, allowed, lines); });
   return FromLines(std::move(lines));
 }
 

@@ -53,6 +53,11 @@ void LogEveryOperator(const Plan& plan, const Log& log) {
       if (WorthTelling(plan, refusal))
         LogDebug(log, "  {}: {} [{}]; remedy: {}", refusal.delegate, refusal.reason, refusal.rule, refusal.remedy);
     }
+    for (size_t i = 0; i < node->subgraphs.size(); ++i) {
+      LogInfo(log, "Entering subgraph {} of {}", i, NodeLabel(op.type, op.name));
+      LogEveryOperator(node->subgraphs[i], log);
+      LogInfo(log, "Leaving subgraph {} of {}", i, NodeLabel(op.type, op.name));
+    }
   }
 }
 
@@ -116,7 +121,7 @@ void LogPlan(const Plan& plan, const Log& log) {
     LogInfo(log, "Mapping operators to {} by the {} policy", Join(names), plan.policy);
     LogEveryOperator(plan, log);
   } else {
-    LogWarningsInBrief(plan, log);
+    ForEachPlan(plan, [&](const Plan& each) { LogWarningsInBrief(each, log); });
   }
   for (size_t i = 0; i < plan.segments.size(); ++i) {
     const Segment& segment = plan.segments[i];

@@ -28,6 +28,9 @@ std::string Headline(const Plan& plan) {
 
   std::string text = fmt::format("{}: {}.\n", Counted(plan.operators.size(), "operator"),
                                  parts.empty() ? "none to place" : Join(parts));
+  text += plan.operator_set == "builtins"
+              ? "The file uses builtin operators only.\n"
+              : fmt::format("The file uses {} operators.\n", plan.operator_set == "custom" ? "custom" : "select-TF");
   text += fmt::format("{} by the {} policy, ", Counted(plan.segments.size(), "segment"), plan.policy);
   if (!plan.runnable()) return text + "but the model cannot run.\n";
   return text + fmt::format("about {} ({}).\n", FormatDuration(plan.estimated_us),
@@ -35,9 +38,8 @@ std::string Headline(const Plan& plan) {
                                              : "a rough estimate; `allot bench` measures");
 }
 
-std::string Operators(const Plan& plan) {
-  Table table("rllllrl");
-  table.Add({"#", "operator", "node", "output", "runs on", "estimate", "refused by"});
+// A subgraph's rows follow that of its caller, and are numbered from it.
+void AddOperators(const Plan& plan, const std::string& prefix, Table& table) {
   for (size_t i = 0; i < plan.operators.size(); ++i) {
     const PlannedOperator& op = plan.operators[i];
     if (!op.node) continue;
@@ -46,10 +48,18 @@ std::string Operators(const Plan& plan) {
     for (const Refusal& refusal : node.refusals) {
       if (WorthTelling(plan, refusal)) rules.push_back(fmt::format("{} [{}]", refusal.delegate, refusal.rule));
     }
-    table.Add({std::to_string(i), op.type, Abbreviate(ShortName(op.name)),
+    table.Add({prefix + std::to_string(i), op.type, Abbreviate(ShortName(op.name)),
                node.outputs.empty() ? "" : ToString(plan.tensors[node.outputs[0]].shape), DescribePlace(plan, node),
                node.segment ? FormatDuration(node.estimated_us) : "", Join(rules)});
+    for (size_t j = 0; j < node.subgraphs.size(); ++j)
+      AddOperators(node.subgraphs[j], fmt::format("{}{}.{}.", prefix, i, j), table);
   }
+}
+
+std::string Operators(const Plan& plan) {
+  Table table("rllllrl");
+  table.Add({"#", "operator", "node", "output", "runs on", "estimate", "refused by"});
+  AddOperators(plan, "", table);
   return "Operators\n" + table.Render();
 }
 
@@ -78,7 +88,12 @@ std::string Causes(const Plan& plan) {
   };
   std::vector<Cause> causes;
   std::map<std::string, size_t> positions;
-  for (const PlannedNode& node : plan.nodes) {
+  std::vector<const PlannedNode*> all_nodes;
+  ForEachPlan(plan, [&](const Plan& each) {
+    for (const PlannedNode& node : each.nodes) all_nodes.push_back(&node);
+  });
+  for (const PlannedNode* planned : all_nodes) {
+    const PlannedNode& node = *planned;
     for (const Refusal& refusal : node.refusals) {
       // For a node that nothing takes, the last word is that of the portable kernels.
       if (!WorthTelling(plan, refusal) || (!node.segment && &refusal != &node.refusals.back())) continue;

@@ -22,6 +22,11 @@ std::string Outputs(std::span<const TensorView> outputs, std::span<const Summary
   for (size_t i = 0; i < outputs.size(); ++i) {
     const Summary& summary = summaries[i];
     std::vector<std::string> figures;
+    constexpr size_t kMostStrings = 5;
+    for (const std::string_view text : outputs[i].values<std::string_view>()) {
+      if (figures.size() > kMostStrings) break;
+      figures.push_back(figures.size() < kMostStrings ? fmt::format("'{}'", text) : "...");
+    }
     if (summary.finite_count == 1) figures.push_back(fmt::format("{:.6g}", summary.mean));
     if (summary.finite_count > 1)
       figures.push_back(fmt::format("{:.4g} to {:.4g}, mean {:.4g}", summary.min, summary.max, summary.mean));

@@ -34,8 +34,9 @@ std::string DescribeRefusals(const Plan& plan, const PlannedNode& node) {
 }
 
 std::string DescribePlace(const Plan& plan, const PlannedNode& node) {
-  return node.segment ? fmt::format("{} {}", plan.segments[*node.segment].delegate, Name(node.precision))
-                      : "unsupported";
+  if (!node.segment) return "unsupported";
+  return fmt::format("{} {}{}", plan.segments[*node.segment].delegate, Name(node.precision),
+                     node.fused_into ? ", fused" : "");
 }
 
 bool RunsThroughFloat(const PlannedNode& node) {

@@ -7,6 +7,15 @@
 
 namespace allot {
 
+// Calls visit(plan) for the plan and then for those of its subgraphs.
+template <typename Visit>
+void ForEachPlan(const Plan& plan, const Visit& visit) {
+  visit(plan);
+  for (const PlannedNode& node : plan.nodes) {
+    for (const Plan& subgraph : node.subgraphs) ForEachPlan(subgraph, visit);
+  }
+}
+
 // "npu: no such operator [op.unsupported]; opencl: ...". Delegates that are absent and were not asked for are left out.
 std::string DescribeRefusals(const Plan& plan, const PlannedNode& node);
 

@@ -17,7 +17,13 @@ need_packages() {
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
   done
   [ ${#missing[@]} -gt 0 ] || return 0
-  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  if [ "$(id -u)" != 0 ]; then
+    as_root=(sudo)
+    command -v sudo >/dev/null || {
+      echo "There is no sudo here. As root, run: apt-get update && apt-get install ${missing[*]}" >&2
+      return 1
+    }
+  fi
   echo "Installing: ${missing[*]}" >&2
   # An unrelated source may be down. If a needed one is, the installation says so.
   "${as_root[@]}" apt-get update -qq >&2 || true

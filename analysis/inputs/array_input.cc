@@ -78,8 +78,8 @@ Status Cast(TensorView from, MutableTensorView to) {
 Result<std::string> Convert(const Array& from, Array& to) {
   const TensorInfo source = SplitComplex(from.info);
   TensorInfo target = SplitComplex(to.info);
-  ALLOT_REQUIRE(IsReal(from.info.type) == IsReal(to.info.type), kInvalidInput,
-                "the array is {}, which cannot be converted to the input's {}", Name(from.info.type),
+  ALLOT_REQUIRE(IsReal(source.type) && IsReal(target.type) && IsReal(from.info.type) == IsReal(to.info.type),
+                kInvalidInput, "the array is {}, which cannot be converted to the input's {}", Name(from.info.type),
                 Name(to.info.type));
 
   if (IsQuantized(target) && IsFloat(source.type)) {
@@ -108,6 +108,7 @@ Result<LoadedInput> FromArray(Array array, const TensorInfo& input) {
   fitted.info.shape = *shape;
   if (array.info.type == input.type) {
     fitted.bytes = std::move(array.bytes);
+    fitted.strings = std::move(array.strings);
   } else {
     fitted.bytes.resize(fitted.info.byte_size());
     ALLOT_ASSIGN(steps.emplace_back(), Convert(array, fitted));

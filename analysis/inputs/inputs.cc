@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "formats/file.h"
 #include "formats/media/file_kind.h"
+#include "formats/media/unicode.h"
 
 namespace allot {
 namespace {
@@ -74,12 +75,24 @@ Result<LoadedInput> FromRawBytes(std::span<const std::byte> file, const TensorIn
                      .description = "raw bytes, taken as " + ToString(input)};
 }
 
+LoadedInput EmptyStrings(const TensorInfo& input) {
+  LoadedInput loaded = {.array = Array::OfStrings(input.shape, {}), .description = "no file given: empty strings"};
+  loaded.array.info = input;
+  return loaded;
+}
+
 Result<LoadedInput> FromFile(std::string_view path, std::span<const std::byte> file, const TensorInfo& input,
                              size_t index, const PictureOptions& options, std::span<const std::byte> tflite_metadata) {
   const FileKind kind = KindOf(file);
   if (kind == FileKind::kNpy) {
     ALLOT_ASSIGN(Array array, DecodeNpy(file));
     return FromArray(std::move(array), input);
+  }
+  if (input.type == DataType::kString) {
+    ALLOT_ASSIGN(std::vector<std::string> lines, DecodeLines(file));
+    const bool is_scalar = input.rank() == 0 && lines.size() == 1;
+    const Shape shape = is_scalar ? Shape() : Shape{std::ssize(lines)};
+    return FromArray(Array::OfStrings(shape, std::move(lines)), input);
   }
   // A JPEG's signature is only three bytes, which raw pixels can start with by chance.
   const bool surely_raw = ExtensionOf(path) == ".bin" && file.size() == input.byte_size();
@@ -99,10 +112,10 @@ Result<std::vector<LoadedInput>> LoadInputs(std::span<const TensorInfo> model_in
     std::vector<LoadedInput> loaded;
     for (size_t i = 0; i < model_inputs.size(); ++i) {
       const TensorInfo& input = model_inputs[i];
-      ALLOT_REQUIRE(ElementSize(input.type) > 0, kUnsupported, "{} is a {} tensor, which cannot be loaded or made up",
-                    LabelOf(input, i), Name(input.type));
+      ALLOT_REQUIRE(input.type != DataType::kResource && input.type != DataType::kVariant, kUnsupported,
+                    "{} is a {} tensor, which cannot be loaded or made up", LabelOf(input, i), Name(input.type));
       if (!paths[i]) {
-        loaded.push_back(FromRandom(input, seed, i));
+        loaded.push_back(input.type == DataType::kString ? EmptyStrings(input) : FromRandom(input, seed, i));
         continue;
       }
       const std::string& path = *paths[i];

@@ -13,10 +13,13 @@ Window2d WindowOf(const NodeView& node, int channel_axis) {
   const auto& attrs = node.attrs<ConvAttrs>();
   const Shape& input = node.input(0).shape;
   const Shape& filter = node.input(1).shape;
+  const auto [before, after] = attrs.margins.value_or(ConvAttrs::Margins{{0, 0}, {0, 0}});
   return {
       .batch = input[0],
-      .y = WindowAxis::Slide(attrs.padding, input[1], filter[1], attrs.stride.height, attrs.dilation.height),
-      .x = WindowAxis::Slide(attrs.padding, input[2], filter[2], attrs.stride.width, attrs.dilation.width),
+      .y = WindowAxis::Slide(attrs.padding, input[1], filter[1], attrs.stride.height, attrs.dilation.height)
+               .Padded(before.height, after.height),
+      .x = WindowAxis::Slide(attrs.padding, input[2], filter[2], attrs.stride.width, attrs.dilation.width)
+               .Padded(before.width, after.width),
       .input_channels = input[3],
       .output_channels = filter[channel_axis],
   };

@@ -1,6 +1,8 @@
 // Inputs: NHWC data, the filter, an optional bias.
 #pragma once
 
+#include <optional>
+
 #include "core/operator.h"
 #include "core/ops/activation.h"
 #include "core/ops/window.h"
@@ -12,6 +14,12 @@ struct ConvAttrs {
   Size2d stride;
   Size2d dilation;
   Activation activation = Activation::kNone;
+  // Zeros around the input, with VALID padding. No file holds these: they come from fusing a PAD.
+  struct Margins {
+    Size2d before;
+    Size2d after;
+  };
+  std::optional<Margins> margins = {};
 };
 
 // The filter is [output channels, height, width, input channels / groups].

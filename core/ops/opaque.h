@@ -11,6 +11,13 @@ struct OpaqueAttrs {
   std::string type;
   std::string reason;  // What kind of operator it is.
   std::string remedy;
+  bool custom = false;
+  Bytes options = {};  // Of a custom operator, as the file has them.
+};
+
+// Of an operator that the user registered.
+struct CustomAttrs {
+  Bytes options;
 };
 
 const Operator& OpaqueOperator();

@@ -15,6 +15,15 @@ WindowAxis WindowAxis::Slide(Padding padding, int64_t input, int64_t filter, int
   return axis;
 }
 
+WindowAxis WindowAxis::Padded(int64_t before, int64_t after) const {
+  if (before + after == 0) return *this;
+  WindowAxis padded = *this;
+  padded.pad_before += before;
+  padded.pad_after += after;
+  padded.output = (padded.pad_before + input + padded.pad_after + stride - span()) / stride;
+  return padded;
+}
+
 Status CheckPositive(Size2d size, std::string_view what) {
   ALLOT_VALIDATE(size.height > 0 && size.width > 0, "{} is {}x{}, but must be at least 1x1", what, size.height,
                  size.width);

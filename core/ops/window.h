@@ -27,6 +27,9 @@ struct WindowAxis {
   // `stride` and `dilation` must be positive.
   static WindowAxis Slide(Padding padding, int64_t input, int64_t filter, int64_t stride, int64_t dilation = 1);
 
+  // The same over an input that has these further margins.
+  WindowAxis Padded(int64_t before, int64_t after) const;
+
   int64_t span() const { return (filter - 1) * dilation + 1; }
   // Where tap 0 lies for an output position; it may be in the padding.
   int64_t origin(int64_t position) const { return position * stride - pad_before; }

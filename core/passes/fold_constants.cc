@@ -12,7 +12,7 @@ constexpr size_t kMaxGrowthFactor = 4;
 constexpr size_t kAlwaysFoldedBytes = size_t{1} << 20;
 
 bool WorthRunning(const NodeView& node) {
-  if (!node.node().op->precisions.contains(node.precision())) return false;
+  if (!node.node().op->prepare || !node.node().op->precisions.contains(node.precision())) return false;
   size_t read = 0;
   size_t written = 0;
   for (int i = 0; i < node.input_count(); ++i) {

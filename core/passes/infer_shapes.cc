@@ -20,6 +20,10 @@ Status Infer(Graph& graph, const Node& node) {
                  shapes.size());
   for (size_t i = 0; i < shapes.size(); ++i) {
     Tensor& output = graph.tensors[node.outputs[i]];
+    if (!node.op->prepare && shapes[i] == kShapeFromRun) {
+      output.dynamic = true;
+      continue;
+    }
     if (const Status status = CheckShape(shapes[i], output.type); !status.ok()) {
       return Within(fmt::format("output {}", i), status.error());
     }
@@ -43,9 +47,7 @@ Status InferShapes(Graph& graph, Node& node) {
     return {};
   }
   const Status status = Infer(graph, node);
-  if (status.ok()) return status;
-  const std::string position = node.sources.empty() ? "" : fmt::format(" (#{})", node.sources.front());
-  return Within(fmt::format("node {}{}", view.label(), position), status.error());
+  return status.ok() ? status : Within(view.Locate(), status.error());
 }
 
 void MarkDynamic(Graph& graph, Node& node) {

@@ -3,13 +3,19 @@
 #include "core/error.h"
 #include "core/log.h"
 #include "core/ops/opaque.h"
+#include "core/passes/cancel_rearrangements.h"
 #include "core/passes/fold_constants.h"
+#include "core/passes/infer_calls.h"
 #include "core/passes/infer_shapes.h"
 #include "core/passes/remove_dead_nodes.h"
+#include "core/passes/remove_identities.h"
 #include "core/text.h"
 
 namespace allot {
 namespace {
+
+// A subgraph is simplified once for each call, so a small file could ask for exponentially many.
+constexpr size_t kMostSubgraphElements = 1'000'000;
 
 Status SetInputShapes(Graph& graph, std::span<const Shape> shapes) {
   if (shapes.empty()) return {};
@@ -27,36 +33,66 @@ Status SetInputShapes(Graph& graph, std::span<const Shape> shapes) {
   return {};
 }
 
-// Inference and folding share one sweep, because a folded value often decides a later shape. Returns the folds.
-Result<size_t> InferAndFold(Graph& graph) {
-  std::vector<Node> kept;
-  bool shapes_are_declared = false;
-  for (Node& node : graph.nodes) {
-    shapes_are_declared |= IsOpaque(node);
-    if (const Status status = InferShapes(graph, node); !status.ok()) {
-      // Past an opaque node there is only the file's word for shapes, which may be stale. Such a model cannot run
-      // anyway, and a misfit must not hide why.
-      if (!shapes_are_declared) return status.error();
-      MarkDynamic(graph, node);
-    }
-    ALLOT_ASSIGN(const bool folded, FoldConstants(graph, node));
-    if (!folded) kept.push_back(std::move(node));
+class Simplifier {
+ public:
+  Simplifier(const Module& module, bool optimizes) : module_(module), optimizes_(optimizes) {}
+
+  Result<Graph> Run(Graph graph, const Log& log) {
+    ALLOT_ASSIGN(const size_t folded, InferAndFold(graph));
+    if (!optimizes_) return graph;
+    LogInfo(log, "Constant folding: {} folded", Counted(folded, "node"));
+    ALLOT_ASSIGN(const size_t pairs, CancelRearrangements(graph, *module_.registry));
+    LogInfo(log, "Transposes and reshapes: {} merged", Counted(pairs, "pair"));
+    const size_t identities = RemoveIdentities(graph);
+    LogInfo(log, "Identities: {} removed", Counted(identities, "node"));
+    const size_t dead = RemoveDeadNodes(graph);
+    LogInfo(log, "Dead nodes: {} removed", Counted(dead, "node"));
+    return graph;
   }
-  const size_t folds = graph.nodes.size() - kept.size();
-  graph.nodes = std::move(kept);
-  return folds;
-}
+
+ private:
+  // Inference and folding share one sweep, because a folded value often decides a later shape. Returns the folds.
+  Result<size_t> InferAndFold(Graph& graph) {
+    std::vector<Node> kept;
+    for (Node& node : graph.nodes) {
+      shapes_are_declared_ |= IsOpaque(node);
+      if (const Status status = Infer(graph, node); !status.ok()) {
+        // Past an opaque node there is only the file's word for shapes, which may be stale. Such a model cannot run
+        // anyway, and a misfit must not hide why.
+        if (!shapes_are_declared_ || status.error().code != ErrorCode::kInvalidModel) return status.error();
+        MarkDynamic(graph, node);
+      }
+      ALLOT_ASSIGN(const bool folded, optimizes_ ? FoldConstants(graph, node) : Result(false));
+      if (!folded) kept.push_back(std::move(node));
+    }
+    const size_t folds = graph.nodes.size() - kept.size();
+    graph.nodes = std::move(kept);
+    return folds;
+  }
+
+  Status Infer(Graph& graph, Node& node) {
+    if (node.subgraphs.empty()) return InferShapes(graph, node);
+    return InferCall(module_, graph, node, [this](Graph subgraph) -> Result<Graph> {
+      subgraph_elements_ += 1 + subgraph.nodes.size() + subgraph.tensors.size();
+      ALLOT_REQUIRE(subgraph_elements_ <= kMostSubgraphElements, kOutOfMemory,
+                    "the subgraphs, counted for each call, exceed the limit of {} nodes and tensors",
+                    kMostSubgraphElements);
+      return Run(std::move(subgraph), {});
+    });
+  }
+
+  const Module& module_;
+  bool optimizes_;
+  bool shapes_are_declared_ = false;
+  size_t subgraph_elements_ = 0;
+};
 
 }  // namespace
 
-Result<Graph> Simplify(Graph graph, std::span<const Shape> input_shapes, const Log& log) {
-  LogInfo(log, "Optimizing the graph");
+Result<Graph> Simplify(const Module& module, Graph graph, std::span<const Shape> input_shapes, const Options& options) {
+  LogInfo(options.log, "Optimizing the graph");
   ALLOT_TRY(SetInputShapes(graph, input_shapes));
-  ALLOT_ASSIGN(const size_t folded, InferAndFold(graph));
-  LogInfo(log, "Constant folding: {} folded", Counted(folded, "node"));
-  const size_t dead = RemoveDeadNodes(graph);
-  LogInfo(log, "Dead nodes: {} removed", Counted(dead, "node"));
-  return graph;
+  return Simplifier(module, options.optimize).Run(std::move(graph), options.log);
 }
 
 }  // namespace allot

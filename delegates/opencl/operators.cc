@@ -108,7 +108,8 @@ std::vector<Row> Rows() {
 OperatorTable::OperatorTable()
     : support_{.delegate = "opencl",
                .device = Device::kGpu,
-               .common_rules = {rules::MaxRank(kMaxDeviceRank), rules::NoEmptyTensor(), MaxElements()}} {
+               .common_rules = {rules::MaxRank(kMaxDeviceRank), rules::NoEmptyTensor(), MaxElements()},
+               .fusions = {Fusion::kPad, Fusion::kScale, Fusion::kShift, Fusion::kActivation}} {
   for (Row& row : Rows()) {
     support_.operators[row.type] = {row.precisions, std::move(row.rules)};
     lowerings_[row.type] = std::move(row.lower);

@@ -1,5 +1,7 @@
 #include "delegates/xnnpack/delegate.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "delegates/xnnpack/operators.h"
 
@@ -39,7 +41,11 @@ class Runtime {
 
 class XnnpackDelegate final : public Delegate {
  public:
-  XnnpackDelegate() : support_{.delegate = "xnnpack", .device = Device::kCpu, .common_rules = CommonRules()} {
+  XnnpackDelegate()
+      : support_{.delegate = "xnnpack",
+                 .device = Device::kCpu,
+                 .common_rules = CommonRules(),
+                 .fusions = {Fusion::kPad, Fusion::kScale, Fusion::kShift, Fusion::kActivation}} {
     for (OperatorRow& row : OperatorRows()) {
       definers_[row.type] = row.define;
       support_.operators[row.type] = std::move(row.support);
@@ -59,9 +65,12 @@ class XnnpackDelegate final : public Delegate {
   }
 
   Result<Kernel> Compile(const Graph& segment, const ParallelFor& threads) const override {
+    if (segment.outputs.empty()) return MakeKernel([](const Buffers&) {});
     SubgraphBuilder builder(segment);
     ALLOT_TRY(builder.status());
     for (const Node& node : segment.nodes) {
+      if (std::ranges::none_of(node.outputs, [&](int output) { return builder.Needs(segment.tensors[output]); }))
+        continue;
       const NodeView view(segment, node);
       const xnn_status defined = definers_.find(view.type())->second(builder, view);
       ALLOT_TRY(builder.status());

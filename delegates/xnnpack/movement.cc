@@ -47,7 +47,7 @@ xnn_status Cut(SubgraphBuilder& builder, const NodeView& node, const Tensor& inp
   Shape sizes = input.shape;
   for (int i = 0; i < node.output_count(); ++i) {
     sizes[axis] = node.output(i).rank() == input.rank() ? node.output(i).shape[axis] : 1;
-    builder.Try(Slice(builder, input, begin, sizes, node.output(i)), "splitting");
+    if (builder.Needs(node.output(i))) builder.Try(Slice(builder, input, begin, sizes, node.output(i)), "splitting");
     begin[axis] += sizes[axis];
   }
   return xnn_status_success;

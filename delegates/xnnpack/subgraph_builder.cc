@@ -1,5 +1,7 @@
 #include "delegates/xnnpack/subgraph_builder.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "core/quantization.h"
 #include "kernels/portable/conversion.h"
@@ -22,6 +24,16 @@ std::string_view Describe(xnn_status status) {
   }
 }
 
+std::vector<bool> NeededTensors(const Graph& segment) {
+  std::vector<bool> needed(segment.tensors.size());
+  for (const int output : segment.outputs) needed[output] = true;
+  for (auto node = segment.nodes.rbegin(); node != segment.nodes.rend(); ++node) {
+    if (std::ranges::none_of(node->outputs, [&](int output) { return needed[output]; })) continue;
+    ForEachInput(*node, [&](int input) { needed[input] = true; });
+  }
+  return needed;
+}
+
 xnn_datatype CodeTypeOf(DataType type) {
   return type == DataType::kInt8    ? xnn_datatype_qint8
          : type == DataType::kUInt8 ? xnn_datatype_quint8
@@ -36,7 +48,10 @@ Status Check(xnn_status status, std::string_view action) {
 }
 
 SubgraphBuilder::SubgraphBuilder(const Graph& segment)
-    : segment_(segment), subgraph_(nullptr, xnn_delete_subgraph), ids_(segment.tensors.size(), XNN_INVALID_VALUE_ID) {
+    : segment_(segment),
+      subgraph_(nullptr, xnn_delete_subgraph),
+      ids_(segment.tensors.size(), XNN_INVALID_VALUE_ID),
+      needed_(NeededTensors(segment)) {
   xnn_subgraph_t handle = nullptr;
   Try(xnn_create_subgraph(static_cast<uint32_t>(segment.inputs.size() + segment.outputs.size()), 0, &handle),
       "creating a subgraph");

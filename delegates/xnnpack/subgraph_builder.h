@@ -27,6 +27,8 @@ class SubgraphBuilder {
   // Notes the outcome of a call that is not a node's last.
   void Try(xnn_status status, std::string_view action);
 
+  // Whether the tensor reaches an output of the segment. XNNPACK aborts on a chain of nodes that does not.
+  bool Needs(const Tensor& tensor) const { return needed_[&tensor - segment_.tensors.data()]; }
   // The id of a tensor of the segment.
   uint32_t Value(const Tensor& tensor);
   // A new inner value with the type and quantization of `like`.
@@ -60,6 +62,7 @@ class SubgraphBuilder {
   std::unique_ptr<xnn_subgraph, xnn_status (*)(xnn_subgraph_t)> subgraph_;
   Status status_;
   std::vector<uint32_t> ids_;  // By tensor.
+  std::vector<bool> needed_;
   std::vector<Bytes> operands_;
   std::vector<Bytes> weights_;
   std::list<std::vector<float>> scales_;

@@ -10,6 +10,7 @@
 #include "core/guard.h"
 #include "formats/media/file_kind.h"
 #include "formats/media/npy_header.h"
+#include "formats/media/strings.h"
 
 namespace allot {
 namespace {
@@ -37,14 +38,14 @@ Result<Sections> Split(std::span<const std::byte> file) {
 }
 
 // An empty dimension does not excuse the others, whose product is computed on the way.
-bool SizeOverflows(const TensorInfo& tensor) {
-  int64_t room = std::numeric_limits<ptrdiff_t>::max() / static_cast<int64_t>(ElementSize(tensor.type));
-  for (const int64_t size : tensor.shape) room /= std::max<int64_t>(size, 1);
+bool SizeOverflows(const NpyHeader& header) {
+  int64_t room = std::numeric_limits<ptrdiff_t>::max() / static_cast<int64_t>(header.element_size);
+  for (const int64_t size : header.shape) room /= std::max<int64_t>(size, 1);
   return room == 0;
 }
 
-std::vector<std::byte> ToRowMajor(std::span<const std::byte> column_major, const TensorInfo& tensor) {
-  const size_t element_size = ElementSize(tensor.type);
+std::vector<std::byte> ToRowMajor(std::span<const std::byte> column_major, const TensorInfo& tensor,
+                                  size_t element_size) {
   std::vector<size_t> strides;
   for (size_t stride = element_size; const int64_t size : tensor.shape) {
     strides.push_back(stride);
@@ -89,15 +90,17 @@ Result<Array> DecodeNpy(std::span<const std::byte> file) {
     ALLOT_ASSIGN(const Sections sections, Split(file));
     ALLOT_ASSIGN(const NpyHeader header, ParseNpyHeader(sections.header));
     Array array{.info = {.type = header.type, .shape = header.shape}};
-    ALLOT_REQUIRE(!SizeOverflows(array.info), kInvalidInput, "the array's shape, {}, is too large",
-                  ToString(header.shape));
-    ALLOT_REQUIRE(sections.values.size() >= array.info.byte_size(), kInvalidInput,
+    ALLOT_REQUIRE(!SizeOverflows(header), kInvalidInput, "the array's shape, {}, is too large", ToString(header.shape));
+    const size_t byte_size = array.info.element_count() * header.element_size;
+    ALLOT_REQUIRE(sections.values.size() >= byte_size, kInvalidInput,
                   "the .npy file is truncated: {} takes {} bytes, and only {} are there", ToString(array.info),
-                  array.info.byte_size(), sections.values.size());
+                  byte_size, sections.values.size());
 
     // More arrays may follow, and NumPy too reads only the first.
-    const std::span<const std::byte> values = sections.values.first(array.info.byte_size());
-    array.bytes = header.fortran_order ? ToRowMajor(values, array.info) : std::vector(values.begin(), values.end());
+    const std::span<const std::byte> values = sections.values.first(byte_size);
+    array.bytes = header.fortran_order ? ToRowMajor(values, array.info, header.element_size)
+                                       : std::vector(values.begin(), values.end());
+    if (header.type == DataType::kString) return DecodeNpyStrings(header, array.bytes);
     if (header.byte_order != std::endian::native) SwapByteOrder(array);
     if (header.type == DataType::kBool) {
       // NumPy takes any other byte for true, while a C++ bool must be 0 or 1.
@@ -113,14 +116,17 @@ Result<std::vector<std::byte>> EncodeNpy(TensorView tensor) {
 
     // The format wants the header to end in a newline, and the values to start at a multiple of 64.
     constexpr size_t kHeaderOffset = kLengthOffset + 2;
-    ALLOT_ASSIGN(std::string header, FormatNpyHeader(tensor.info()));
+    const bool strings = tensor.info().type == DataType::kString;
+    const auto [width, padded] = PadStrings(tensor.values<std::string_view>());
+    const std::span<const std::byte> elements = strings ? padded : tensor.bytes();
+    ALLOT_ASSIGN(std::string header, FormatNpyHeader(tensor.info(), strings ? width : ElementSize(tensor.info().type)));
     header.append(63 - (kHeaderOffset + header.size()) % 64, ' ').push_back('\n');
     const std::string version_and_length{1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
     const std::string front = std::string(kNpyMagic) + version_and_length + header;
 
-    std::vector<std::byte> file(front.size() + tensor.bytes().size());
+    std::vector<std::byte> file(front.size() + elements.size());
     const auto values = std::ranges::copy(std::as_bytes(std::span(front)), file.begin()).out;
-    std::ranges::copy(tensor.bytes(), values);
+    std::ranges::copy(elements, values);
     return file;
   });
 }

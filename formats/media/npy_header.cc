@@ -93,11 +93,20 @@ Result<NpyHeader> ReadElementType(LiteralReader& reader) {
   const std::string_view code = description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
   ALLOT_REQUIRE(!code.starts_with('O'), kInvalidInput,
                 "the array holds pickled Python objects, which are never loaded; save it with a numeric type");
-  const auto* known = std::ranges::find(kTypeCodes, code, &TypeCode::code);
-  ALLOT_REQUIRE(known != std::end(kTypeCodes), kInvalidInput,
-                "the array's type, '{}', is not a boolean, an integer, or a float of at most 64 bits", description);
-
-  NpyHeader header{.type = known->type};
+  NpyHeader header;
+  if (code.starts_with('S') || code.starts_with('U')) {
+    uint32_t width = 0;
+    std::from_chars(code.data() + 1, code.data() + code.size(), width);
+    if (width == 0) return Malformed("a width for the strings");
+    header = {
+        .type = DataType::kString, .element_size = size_t{width} * (code[0] == 'U' ? 4 : 1), .utf32 = code[0] == 'U'};
+  } else {
+    const auto* known = std::ranges::find(kTypeCodes, code, &TypeCode::code);
+    ALLOT_REQUIRE(known != std::end(kTypeCodes), kInvalidInput,
+                  "the array's type, '{}', is not a boolean, an integer, a string, or a float of at most 64 bits",
+                  description);
+    header = {.type = known->type, .element_size = ElementSize(known->type)};
+  }
   if (description.starts_with('<')) header.byte_order = std::endian::little;
   if (description.starts_with('>')) header.byte_order = std::endian::big;
   return header;
@@ -127,18 +136,22 @@ Result<NpyHeader> ParseNpyHeader(std::string_view text) {
     reader.Take(",");
   }
   if (!header || !fortran_order || !shape) return Malformed("the keys descr, fortran_order and shape");
-  return NpyHeader{header->type, header->byte_order, *fortran_order, *std::move(shape)};
+  header->fortran_order = *fortran_order;
+  header->shape = *std::move(shape);
+  return *std::move(header);
 }
 
-Result<std::string> FormatNpyHeader(const TensorInfo& tensor) {
+Result<std::string> FormatNpyHeader(const TensorInfo& tensor, size_t element_size) {
+  const bool strings = tensor.type == DataType::kString;
   const auto* known = std::ranges::find(kTypeCodes, tensor.type, &TypeCode::type);
-  ALLOT_REQUIRE(known != std::end(kTypeCodes), kUnsupported, "a {} tensor cannot be written as .npy",
+  ALLOT_REQUIRE(strings || known != std::end(kTypeCodes), kUnsupported, "a {} tensor cannot be written as .npy",
                 Name(tensor.type));
   ALLOT_REQUIRE(tensor.shape.size() <= kMaxRank, kUnsupported, "a .npy file has at most {} dimensions", kMaxRank);
   constexpr char kNativeOrder = std::endian::native == std::endian::little ? '<' : '>';
   return fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                     ElementSize(tensor.type) == 1 ? '|' : kNativeOrder, known->code, fmt::join(tensor.shape, ", "),
-                     tensor.rank() == 1 ? "," : "");
+                     strings || element_size == 1 ? '|' : kNativeOrder,
+                     strings ? fmt::format("S{}", element_size) : std::string(known->code),
+                     fmt::join(tensor.shape, ", "), tensor.rank() == 1 ? "," : "");
 }
 
 }  // namespace allot

@@ -63,6 +63,8 @@ std::optional<char32_t> TakeUtf16(std::string_view& rest, bool big_endian) {
   return 0x10000 + ((*first - kHighSurrogates) << 10) + (second - kLowSurrogates);
 }
 
+}  // namespace
+
 void AppendUtf8(char32_t character, std::string& text) {
   constexpr char32_t kLeads[] = {0, 0xC0, 0xE0, 0xF0};
   int following = 0;
@@ -70,8 +72,6 @@ void AppendUtf8(char32_t character, std::string& text) {
   text += static_cast<char>(kLeads[following] | character >> 6 * following);
   while (following-- > 0) text += static_cast<char>(0x80 | (character >> 6 * following & 0x3F));
 }
-
-}  // namespace
 
 Result<std::vector<std::string>> DecodeLines(std::span<const std::byte> file) {
   std::string_view rest = AsChars(file);

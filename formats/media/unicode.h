@@ -13,4 +13,7 @@ namespace allot {
 // with or without that mark, and its lines end in LF, CRLF or CR.
 Result<std::vector<std::string>> DecodeLines(std::span<const std::byte> file);
 
+// `character` must be at most U+10FFFF.
+void AppendUtf8(char32_t character, std::string& text);
+
 }  // namespace allot

@@ -7,6 +7,7 @@
 #include "core/operator.h"
 #include "core/ops/opaque.h"
 #include "formats/tflite/options_reader.h"
+#include "formats/tflite/versions.h"
 
 namespace allot::tflite {
 namespace {
@@ -19,13 +20,13 @@ OpaqueAttrs ExplainUnknown(Builtin builtin, const std::string& name) {
             "update Allot, or convert the model with an older converter"};
   }
   if (builtin != Builtin::CUSTOM) {
-    return {name, "it is a builtin operator that Allot has no kernel for",
+    return {name, "it is a builtin operator that the format lists, but that neither LiteRT nor Allot has a kernel for",
             "express it with the operators that `allot ops` lists, and convert the model again"};
   }
   if (name.starts_with("Flex")) {
     return {name, fmt::format("it is a select-TF operator, which needs TensorFlow's own kernel for {}", name.substr(4)),
             "convert the model without SELECT_TF_OPS, after replacing this step with builtin operators or moving it "
-            "out of the model"};
+            "out of the model; or register a kernel of this name with --custom-ops"};
   }
   if (name == "edgetpu-custom-op" || name == "ethos-u") {
     return {name,
@@ -33,12 +34,19 @@ OpaqueAttrs ExplainUnknown(Builtin builtin, const std::string& name) {
             "use the .tflite file that was given to the vendor's compiler"};
   }
   return {name, "it is a custom operator, whose kernel ships with the app or library that the model was made for",
-          "convert the model again with builtin operators in its place"};
+          "register its kernel with --custom-ops, or convert the model again with builtin operators in its place"};
+}
+
+OpaqueAttrs ExplainTooNew(Builtin builtin, const std::string& name, int version) {
+  return {name,
+          fmt::format("the file needs version {} of this operator, and Allot knows it up to version {}", version,
+                      NewestVersion(builtin)),
+          "update Allot, or convert the model with an older converter"};
 }
 
 Status ReadBuiltinAttributes(Builtin code, const OperatorSite& site, Node& node) {
   OptionsReader read(site, node);
-  for (const auto group : {TensorAttributes, RecurrentAttributes}) {
+  for (const auto group : {SessionAttributes, TensorAttributes, RecurrentAttributes}) {
     if (!node.attributes.has_value()) node.attributes = group(code, read);
   }
   return read.status();
@@ -57,14 +65,26 @@ Status ResolveOperator(const OperatorCode& code, const OperatorSite& site, const
   const Builtin builtin = BuiltinOf(code);
   const std::string name = OperatorName(code);
   node.op = registry.Find(name);
-  if (!node.op || node.op->def.custom != (builtin == Builtin::CUSTOM)) {
+  const bool known = node.op && node.op->def.custom == (builtin == Builtin::CUSTOM);
+  const auto make_opaque = [&](OpaqueAttrs attrs) {
     node.op = &OpaqueOperator();
-    node.attributes = ExplainUnknown(builtin, name);
-    return {};
+    node.attributes = std::move(attrs);
+    return Status();
+  };
+  if (builtin != Builtin::CUSTOM) {
+    if (!known) return make_opaque(ExplainUnknown(builtin, name));
+    if (code.version() > NewestVersion(builtin)) return make_opaque(ExplainTooNew(builtin, name, code.version()));
+    return ReadBuiltinAttributes(builtin, site, node);
   }
-  if (builtin != Builtin::CUSTOM) return ReadBuiltinAttributes(builtin, site, node);
-  const auto* options = site.stored.custom_options();
-  return ReadCustomAttributes(name, {options ? options->data() : nullptr, SizeOf(options)}, node);
+
+  if (!known) {
+    OpaqueAttrs attrs = ExplainUnknown(builtin, name);
+    attrs.custom = true;
+    attrs.options = site.custom_options;
+    return make_opaque(std::move(attrs));
+  }
+  node.attributes = CustomAttrs{site.custom_options};
+  return ReadCustomAttributes(name, site.custom_options.as<uint8_t>(), node);
 }
 
 }  // namespace allot::tflite

@@ -10,6 +10,7 @@ struct OperatorSite {
   const Model& model;
   const Subgraph& subgraph;
   const Operator& stored;
+  Bytes custom_options;
 };
 
 // Sets the node's operator and attributes. One that `registry` lacks makes it opaque, with advice for the user.

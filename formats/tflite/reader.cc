@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/operator.h"
+#include "core/ops/opaque.h"
 #include "core/text.h"
 #include "core/validate.h"
 #include "formats/sniff.h"
 #include "formats/tflite/operators.h"
+#include "formats/tflite/select_tf.h"
 #include "formats/tflite/tensors.h"
 
 namespace allot::tflite {
@@ -29,10 +32,66 @@ Result<const Model*> Verify(const Bytes& file) {
   return model;
 }
 
+// Like weights, they may lie past the FlatBuffer.
+Result<Bytes> CustomOptionsOf(const Operator& stored, const Bytes& file) {
+  const uint64_t offset = stored.large_custom_options_offset();
+  const uint64_t size = stored.large_custom_options_size();
+  if (offset > 1) {
+    ALLOT_VALIDATE(offset <= file.size() && size <= file.size() - offset,
+                   "an operator's options end past the end of the file, which must be truncated");
+    return file.Share(file.span().subspan(offset, size));
+  }
+  const auto* options = stored.custom_options();
+  return options ? file.Share(std::as_bytes(std::span(options->data(), options->size()))) : Bytes();
+}
+
+// A signature that does not fit its graph is passed over, since the model runs without it.
+void ReadSignatures(const Model& model, Module& module) {
+  const auto bindings = [](const flatbuffers::Vector<flatbuffers::Offset<NamedTensor>>* stored) {
+    std::vector<StoredSignature::Binding> list(SizeOf(stored));
+    for (uint32_t i = 0; i < list.size(); ++i)
+      list[i] = {ToText(stored->Get(i)->name()), static_cast<int>(stored->Get(i)->tensor())};
+    return list;
+  };
+  for (uint32_t i = 0; i < SizeOf(model.signatures()); ++i) {
+    const Signature& stored = *model.signatures()->Get(i);
+    StoredSignature signature = {ToText(stored.key()), static_cast<int>(stored.subgraph()), bindings(stored.inputs()),
+                                 bindings(stored.outputs())};
+    if (ValidateSignature(signature, module).ok()) module.signatures.push_back(std::move(signature));
+  }
+}
+
+// The first dynamic-range converter had no int8 type, and stored its signed weights as uint8.
+void RetypeLegacyWeights(Graph& graph) {
+  for (const Node& node : graph.nodes) {
+    if (NodeView(graph, node).precision() != Precision::kDynamicRange) continue;
+    ForEachInput(node, [&](int input) {
+      allot::Tensor& tensor = graph.tensors[input];
+      const bool symmetric =
+          std::ranges::all_of(tensor.quantization.zero_points, [](int32_t point) { return point == 0; });
+      if (tensor.type == DataType::kUInt8 && tensor.constant && symmetric) tensor.type = DataType::kInt8;
+    });
+  }
+}
+
+// Custom operators rule out more runtimes than select-TF ones do.
+std::string OperatorSetOf(const Module& module) {
+  std::string needed = "builtins";
+  for (const Graph& graph : module.graphs) {
+    for (const Node& node : graph.nodes) {
+      const NodeView view(graph, node);
+      if (!view.def().custom && !(IsOpaque(node) && view.attrs<OpaqueAttrs>().custom)) continue;
+      if (!view.type().starts_with("Flex")) return "custom";
+      needed = "select-tf";
+    }
+  }
+  return needed;
+}
+
 class GraphReader {
  public:
-  GraphReader(const Model& model, const Registry& registry, TensorReader& tensors)
-      : model_(model), registry_(registry), tensors_(tensors) {}
+  GraphReader(const Model& model, const Bytes& file, const Registry& registry, TensorReader& tensors)
+      : model_(model), file_(file), registry_(registry), tensors_(tensors) {}
 
   Result<Graph> Read(const Subgraph& stored) {
     graph_.inputs = ToVector<int>(stored.inputs());
@@ -60,7 +119,8 @@ class GraphReader {
                    index, stored.code_index(), code_count);
     const OperatorCode& code = *model_.operator_codes()->Get(stored.code_index());
     const SourceOperator& source = graph_.source_operators.emplace_back(SourceOperator{OperatorName(code), node.name});
-    const Status status = ResolveOperator(code, {model_, subgraph, stored}, registry_, node);
+    ALLOT_ASSIGN(const Bytes custom_options, CustomOptionsOf(stored, file_));
+    const Status status = ResolveOperator(code, {model_, subgraph, stored, custom_options}, registry_, node);
     if (status.ok()) return status;
     return Within(fmt::format("node {} (#{})", NodeLabel(source.type, source.name), index), status.error());
   }
@@ -95,6 +155,7 @@ class GraphReader {
   }
 
   const Model& model_;
+  const Bytes& file_;
   const Registry& registry_;
   TensorReader& tensors_;
   Graph graph_;
@@ -107,7 +168,7 @@ Result<Module> Read(const Bytes& file, std::shared_ptr<const Registry> registry)
   Module module{std::move(registry)};
   TensorReader tensors(*model, file);
   for (uint32_t i = 0; i < SizeOf(model->subgraphs()); ++i) {
-    Result<Graph> graph = GraphReader(*model, *module.registry, tensors).Read(*model->subgraphs()->Get(i));
+    Result<Graph> graph = GraphReader(*model, file, *module.registry, tensors).Read(*model->subgraphs()->Get(i));
     if (!graph.ok()) return i == 0 ? graph.error() : Within(fmt::format("subgraph {}", i), graph.error());
     module.graphs.push_back(*std::move(graph));
   }
@@ -116,6 +177,16 @@ Result<Module> Read(const Bytes& file, std::shared_ptr<const Registry> registry)
     ALLOT_ASSIGN(module.metadata[ToText(entry.name())], tensors.BufferAt(entry.buffer()));
   }
   ALLOT_TRY(Validate(module));
+  ReadSignatures(*model, module);
+  module.operator_set = OperatorSetOf(module);
+
+  bool lowered_any = false;
+  for (Graph& graph : module.graphs) {
+    RetypeLegacyWeights(graph);
+    ALLOT_ASSIGN(const bool lowered, LowerSelectTf(graph, *module.registry));
+    lowered_any |= lowered;
+  }
+  if (lowered_any) ALLOT_TRY(Validate(module));
   return module;
 }
 

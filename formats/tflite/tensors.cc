@@ -7,6 +7,7 @@
 #include "core/quantization.h"
 #include "core/text.h"
 #include "formats/tflite/sparsity.h"
+#include "formats/tflite/strings.h"
 
 namespace allot::tflite {
 namespace {
@@ -107,6 +108,11 @@ Result<std::optional<Constant>> TensorReader::ReadConstant(const Tensor& stored,
   const bool is_empty = std::ranges::count(tensor.shape, 0) != 0;
   if (buffer.size() == 0 && !is_empty && !stored.sparsity()) return std::optional<Constant>();
   ALLOT_TRY(CheckShape(tensor.shape, tensor.type));
+
+  if (tensor.type == DataType::kString) {
+    ALLOT_ASSIGN(Bytes views, ReadStrings(buffer, tensor.element_count()));
+    return std::optional(Constant{std::move(views)});
+  }
 
   int64_t count = tensor.element_count();
   std::optional<SparseLayout> sparsity;

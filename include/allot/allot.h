@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "allot/custom_operator.h"
 #include "allot/log.h"
 #include "allot/model.h"
 #include "allot/options.h"

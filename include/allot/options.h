@@ -23,6 +23,11 @@ struct Options {
   std::vector<std::string> allow_fallback = {};
   // How many threads work, the caller's included. 0 chooses by the machine and the model's size.
   int threads = 0;
+  // Folds constants, removes and merges what does nothing, and lets delegates fuse. Turn it off to see every operator
+  // of the file run as it stands.
+  bool optimize = true;
+  // The key of the signature to run. Empty means the main graph, with its tensors' own names and order.
+  std::string signature = {};
   // One shape for each input. Empty means those of the model.
   std::vector<Shape> input_shapes = {};
   Log log = {};

@@ -46,6 +46,8 @@ struct Refusal {
   std::string remedy;  // What the user can change.
 };
 
+struct Plan;
+
 // A node of the simplified graph.
 struct PlannedNode {
   std::string type;
@@ -58,6 +60,8 @@ struct PlannedNode {
   Precision precision = Precision::kFloat32;  // What it runs in.
   std::vector<Refusal> refusals;              // From every candidate that was preferred to its own.
   double estimated_us = 0;
+  std::optional<int> fused_into;  // The node of its segment that does its work too.
+  std::vector<Plan> subgraphs;    // Of control flow. Each counts once in `estimated_us`, however often it runs.
 };
 
 // An operator of the file's main graph.
@@ -94,6 +98,7 @@ struct MemoryUse {
 
 struct Plan {
   std::string policy;
+  std::string operator_set;                // What the file needs: "builtins", "select-tf" or "custom".
   std::vector<PlannedDelegate> delegates;  // Most preferred first.
   std::vector<TensorInfo> tensors;
   std::vector<PlannedOperator> operators;  // In the file's order.
@@ -107,7 +112,7 @@ struct Plan {
   std::string chip;
 
   bool simulated() const { return !chip.empty(); }
-  // Whether every node has a place.
+  // Whether every node has a place, in subgraphs too.
   bool runnable() const;
 };
 

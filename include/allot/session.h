@@ -45,11 +45,11 @@ class Session {
   Session& operator=(Session&&) noexcept;
   ~Session();
 
-  // The reference lasts until the next Run or Resize, either of which may place the model again.
+  // The reference lasts until the next Run, Resize or SelectSignature, each of which may place the model again.
   const Plan& plan() const;
   int threads() const;
 
-  // Views last until Resize; that of an output whose shape depends on data, until the next Run.
+  // Views last until Resize or SelectSignature; that of an output whose shape depends on data, until the next Run.
   // Inputs start as zero bytes and keep their values from run to run. `index` must be below the count.
   size_t input_count() const;
   size_t output_count() const;
@@ -60,11 +60,14 @@ class Session {
   // error, and needs Reset before it runs on the new plan.
   Status Run(Profile* profile = nullptr);
 
-  // Plans again for new input shapes, one for each input, and clears inputs and state. On failure nothing changes.
+  // Plans again for new input shapes, one for each input, or goes back to a recent plan for them. Inputs and state
+  // tensors are cleared; resource variables keep their values. On failure nothing changes.
   Status Resize(std::span<const Shape> input_shapes);
+  // The same for another signature, at its own shapes unless given. All signatures share the resource variables.
+  Status SelectSignature(const std::string& key, std::span<const Shape> input_shapes = {});
   // Returns the state that persists between runs to its initial value.
   void Reset();
-  // Makes the run in progress, if any, end with kCancelled after its current step.
+  // Makes the run in progress, if any, end with kCancelled after its current step. A signal handler may call it.
   void Cancel();
 
  private:

@@ -34,8 +34,16 @@ enum class DataType {
 
 // NumPy's name where it has one, such as "float32".
 std::string_view Name(DataType type);
-// 0 for the types whose elements have no fixed size: string, resource and variant.
-size_t ElementSize(DataType type);
+
+// An element of a string tensor is a std::string_view. The characters of an input must stay where they are while the
+// session runs and its outputs are read; those of an output last until the next run. A resource is an int32 handle.
+// A variant has no elements that Allot can hold.
+constexpr size_t ElementSize(DataType type) {
+  // In the order of DataType.
+  constexpr size_t kSizes[] = {4, 2, 8, 2, 1, 2, 4, 8, 1, 2, 4, 8, 1, 8, 16, sizeof(std::string_view), 4, 0};
+  static_assert(std::size(kSizes) == static_cast<size_t>(DataType::kVariant) + 1);
+  return kSizes[static_cast<int>(type)];
+}
 
 template <typename T>
 consteval DataType DataTypeOf() {
@@ -50,13 +58,19 @@ consteval DataType DataTypeOf() {
   if constexpr (std::is_same_v<T, uint32_t>) return DataType::kUInt32;
   if constexpr (std::is_same_v<T, uint64_t>) return DataType::kUInt64;
   if constexpr (std::is_same_v<T, bool>) return DataType::kBool;
+  if constexpr (std::is_same_v<T, std::string_view>) return DataType::kString;
   // Any other type runs off the end, which does not compile.
 }
 
 // Outermost dimension first; pictures are NHWC. A scalar has no dimensions.
 using Shape = std::vector<int64_t>;
 
-int64_t ElementCount(std::span<const int64_t> shape);
+constexpr int64_t ElementCount(std::span<const int64_t> shape) {
+  int64_t count = 1;
+  for (const int64_t size : shape) count *= size;
+  return count;
+}
+
 // Such as "[1, 224, 224, 3]".
 std::string ToString(const Shape& shape);
 

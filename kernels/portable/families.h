@@ -10,6 +10,7 @@ void AddConversionOperators(Registry& registry);
 void AddConvolutionOperators(Registry& registry);
 void AddDensifyOperator(Registry& registry);
 void AddDetectionOperators(Registry& registry);
+void AddEngineOperators(Registry& registry);
 void AddGatherOperators(Registry& registry);
 void AddLogicOperators(Registry& registry);
 void AddMatrixOperators(Registry& registry);

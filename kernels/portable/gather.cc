@@ -55,8 +55,8 @@ Result<Kernel> PrepareGatherNd(const NodeView& node) {
 }  // namespace
 
 void AddGatherOperators(Registry& registry) {
-  registry.Add({ops::Gather(), kFixedSize, PrepareGather});
-  registry.Add({ops::GatherNd(), kFixedSize, PrepareGatherNd});
+  registry.Add({ops::Gather(), kMovable, PrepareGather});
+  registry.Add({ops::GatherNd(), kMovable, PrepareGatherNd});
 }
 
 }  // namespace allot::kernels

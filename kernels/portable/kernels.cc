@@ -6,26 +6,27 @@
 
 namespace allot::kernels {
 
-std::shared_ptr<const Registry> FullRegistry() {
+std::shared_ptr<Registry> FullRegistry() {
   auto registry = std::make_shared<Registry>();
   for (const auto add :
        {AddBinaryOperators, AddConversionOperators, AddConvolutionOperators, AddDensifyOperator, AddDetectionOperators,
-        AddGatherOperators, AddLogicOperators, AddMatrixOperators, AddMovementOperators, AddNormalizationOperators,
-        AddPoolingOperators, AddRankingOperators, AddRecurrentOperators, AddReductionOperators, AddResizeOperators,
-        AddSvdfOperator, AddUnaryOperators}) {
+        AddEngineOperators, AddGatherOperators, AddLogicOperators, AddMatrixOperators, AddMovementOperators,
+        AddNormalizationOperators, AddPoolingOperators, AddRankingOperators, AddRecurrentOperators,
+        AddReductionOperators, AddResizeOperators, AddSvdfOperator, AddUnaryOperators}) {
     add(*registry);
   }
   return registry;
 }
 
 PrecisionSet ThroughFloat(const Operator& op) {
-  if (!op.precisions.contains(Precision::kFloat32)) return {};
+  if (!op.prepare || !op.precisions.contains(Precision::kFloat32)) return {};
   const PrecisionSet hybrid = {Precision::kDynamicRange};
   return kConvertibleToFloat - op.precisions - (op.def.weights == kNoTensor ? hybrid : PrecisionSet());
 }
 
 Result<Kernel> Prepare(const NodeView& node) {
   const Operator& op = *node.node().op;
+  ALLOT_REQUIRE(op.prepare, kUnsupported, "only the engine can run {}", node.type());
   if (op.precisions.contains(node.precision())) return op.prepare(node);
   ALLOT_REQUIRE(ThroughFloat(op).contains(node.precision()), kUnsupported, "there is no {} kernel for {}",
                 Name(node.precision()), node.type());

@@ -9,7 +9,7 @@
 namespace allot::kernels {
 
 // Every operator that Allot has.
-std::shared_ptr<const Registry> FullRegistry();
+std::shared_ptr<Registry> FullRegistry();
 
 // The precisions in which an operator has no arithmetic of its own, and runs through its float32 kernel.
 PrecisionSet ThroughFloat(const Operator& op);

@@ -12,8 +12,9 @@ namespace {
 // Quantized operands are compared through float, since their scales may differ.
 template <typename Compare>
 Operator Comparing(std::string name, Compare compare) {
-  return {ops::Comparison(std::move(name)), kFloat | kIndices | kBoolean, [compare](const NodeView& node) {
-            return ForType<float, int32_t, int64_t, uint8_t>(
+  return {ops::Comparison(std::move(name)), kFloat | kIndices | kBoolean | PrecisionSet{Precision::kString},
+          [compare](const NodeView& node) {
+            return ForType<float, int32_t, int64_t, uint8_t, std::string_view>(
                 node.input().type, [&]<typename T>(T) { return Broadcasting<T, uint8_t>(node, compare); });
           }};
 }

@@ -89,7 +89,7 @@ void AddMovementOperators(Registry& registry) {
                            ops::Unpack(), ops::Split(), ops::SplitV(), ops::Slice(), ops::StridedSlice(),
                            ops::Pad("PAD"), ops::Pad("PADV2"), ops::MirrorPad(), ops::Transpose(), ops::Reverse(),
                            ops::Tile(), ops::BroadcastTo(), ops::DepthToSpace(), ops::SpaceToDepth()}) {
-    registry.Add({def, kFixedSize, PrepareMovement});
+    registry.Add({def, kMovable, PrepareMovement});
   }
   for (const OpDef& def : {ops::ShapeOf(), ops::RankOf(), ops::BroadcastArgs()}) {
     registry.Add({def, kIndices, PrepareKnownResult});

@@ -10,7 +10,7 @@ using enum DataType;
 using testing::ElementsAre;
 
 Graph Simplified(const Model& model, const std::vector<Shape>& shapes = {}) {
-  return ValueOf(Simplify(model.module().graphs[0], shapes, {}));
+  return ValueOf(Simplify(model.module(), model.module().graphs[0], shapes, {}));
 }
 
 TEST(ConstantFolding, ShapeArithmeticFollowsTheInputShape) {
@@ -41,6 +41,27 @@ TEST(ConstantFolding, DoesNotBlowUpASmallConstant) {
   };
   EXPECT_EQ(nodes_left(1000), 0);
   EXPECT_EQ(nodes_left(1e6), 1);
+}
+
+TEST(Rearrangements, ThatUndoEachOtherVanish) {
+  GraphBuilder b;
+  const int x = b.Input({}, {2, 3, 4});
+  const int there = b.Op("TRANSPOSE", {x, b.Ints({1, 2, 0})});
+  const int back = b.Op("TRANSPOSE", {there, b.Ints({2, 0, 1})});
+  const int flat = b.Op("RESHAPE", {back, b.Ints({1, -1})}, ops::ReshapeAttrs{});
+  const int whole =
+      b.Op("RESHAPE", {b.Op("SQUEEZE", {flat}, ops::SqueezeAttrs{}), b.Ints({2, 3, 4})}, ops::ReshapeAttrs{});
+  b.Op("ABS", {b.Op("CAST", {b.Op("PAD", {whole, b.Ints({0, 0, 0, 0, 0, 0})})})});
+  const Graph graph = Simplified(b.Build());
+  ASSERT_EQ(graph.nodes.size(), 1);
+  EXPECT_THAT(graph.nodes[0].inputs, ElementsAre(x));
+}
+
+TEST(Identities, StayWhenTheyMoveValuesOrNameAnOutput) {
+  GraphBuilder b;
+  const int swapped = b.Op("TRANSPOSE", {b.Input({}, {3, 3}), b.Ints({1, 0})});
+  b.Op("CAST", {b.Op("REVERSE_V2", {swapped, b.Ints({0, 1})})});
+  EXPECT_EQ(Simplified(b.Build()).nodes.size(), 3);
 }
 
 TEST(DeadNodes, GoUnlessTheyTouchState) {

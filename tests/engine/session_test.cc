@@ -38,6 +38,15 @@ TEST(Session, ResizePlansAgainAndAFailedOneChangesNothing) {
   EXPECT_THAT(SegmentDelegates(session.plan()), ElementsAre("xnnpack"));
 }
 
+TEST(Session, RecentShapesAreNotPlannedAgain) {
+  LogRecorder log;
+  Session session = ValueOf(Session::Create(RowSums(), {.delegates = {"cpu"}, .log = log.At(LogLevel::kInfo)}));
+  SetInputs(session, {{1, 2}});
+  for (const int64_t rows : {2, 1, 2, 3, 1}) ASSERT_TRUE(Succeeds(session.Resize(std::vector<Shape>{{rows, 2}})));
+  EXPECT_EQ(std::ranges::count(log.lines(), "I Optimizing the graph"), 3);
+  EXPECT_THAT(RunAndRead(session)[0].numbers, ElementsAre(0)) << "a resize clears the inputs";
+}
+
 TEST(Session, AShapeThatDependsOnDataKeepsOnlyItsNodesOffADelegate) {
   GraphBuilder b;
   b.Op("NEG", {b.Op("RESHAPE", {b.Op("ABS", {b.Input({}, {4})}), b.Input({kInt32}, {2})}, ops::ReshapeAttrs{})});

@@ -20,12 +20,13 @@ class Partitioner : public testing::Test {
     absolute = b.Op("ABS", {input});
     negated = b.Op("NEG", {absolute});
     b.Op("ADD", {absolute, negated});
-    graph = ValueOf(Simplify(b.Build().module().graphs[0], {}, {}));
+    const Module module = ValueOf(b.BuildModule());
+    graph = ValueOf(Simplify(module, module.graphs[0], {}, {}));
   }
 
   Plan PlaceAll() {
     Graph copy = graph;
-    return Place(copy, candidates, false);
+    return Place(copy, candidates);
   }
 
   int input, absolute, negated;

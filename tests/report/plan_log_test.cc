@@ -87,7 +87,7 @@ TEST(PlanErrors, EveryUnsupportedOperatorIsReportedInOneGo) {
               ElementsAre("E Unsupported op: Odd\\n1", "E node: n1 (#1), after ABS(n0), before NEG(n2)",
                           "E input: [1, 64] float32, [1] int32", "E output: [1, 1] int64",
                           "E Odd\\n1: it is odd. To run it, do without.", "E Unsupported op: Odd\\n3",
-                          "E node: n3 (#3), after NEG(n2), before the model's output", "E input: [1, 1] int64",
+                          "E node: n3 (#3), after NEG(n2), before no other operator", "E input: [1, 1] int64",
                           "E output: [1, 1] int64", HasSubstr("it is odd")));
 }
 

@@ -112,6 +112,24 @@ int GraphBuilder::Ints(const std::vector<double>& numbers) {
   return Constant({DataType::kInt32}, {std::ssize(numbers)}, numbers);
 }
 
+int GraphBuilder::Strings(const std::vector<std::string_view>& strings) {
+  const int index = Add({DataType::kString}, {std::ssize(strings)});
+  graph_.tensors[index].constant = {ValueOf(Bytes::CopyOf(std::as_bytes(std::span(strings))))};
+  return index;
+}
+
+void GraphBuilder::Attach(const GraphBuilder& callee, const std::vector<int>& outputs) {
+  const int first = static_cast<int>(subgraphs_.size()) + 1;
+  graph_.nodes.back().subgraphs.push_back(first);
+  subgraphs_.emplace_back(callee.graph_).outputs = outputs;
+  subgraphs_.insert(subgraphs_.end(), callee.subgraphs_.begin(), callee.subgraphs_.end());
+  for (Graph& graph : std::span(subgraphs_).subspan(first - 1)) {
+    for (Node& node : graph.nodes) {
+      for (int& index : node.subgraphs) index += first;
+    }
+  }
+}
+
 Kind GraphBuilder::KindOf(int tensor) const {
   return {graph_.tensors[tensor].type, graph_.tensors[tensor].quantization};
 }
@@ -169,6 +187,7 @@ int GraphBuilder::Layer(const std::string& type, int input, const Shape& weights
 
 Result<Module> GraphBuilder::BuildModule(const std::vector<int>& outputs) const {
   Module module = {AllOperators(), {graph_}};
+  module.graphs.insert(module.graphs.end(), subgraphs_.begin(), subgraphs_.end());
   module.graphs[0].outputs = outputs.empty() ? graph_.nodes.back().outputs : outputs;
   ALLOT_TRY(Validate(module));
   return module;

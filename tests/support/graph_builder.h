@@ -38,6 +38,8 @@ class GraphBuilder {
   int RandomConstant(const Kind& kind, const Shape& shape);
   // A list of int32.
   int Ints(const std::vector<double>& numbers);
+  // The characters must outlive the model.
+  int Strings(const std::vector<std::string_view>& strings);
 
   // Adds a node, named after its position, and returns its output. The output is of `kind`, or like the first input.
   int Op(const std::string& type, const std::vector<int>& inputs, std::any attributes = {});
@@ -48,6 +50,11 @@ class GraphBuilder {
   // seldom saturates. `weights` may ask for quantized weights with a float input.
   int Layer(const std::string& type, int input, const Shape& weights_shape, std::any attributes,
             DataType weights = DataType::kFloat32);
+
+  // Makes `callee`, with these outputs, a subgraph of the last node.
+  void Attach(const GraphBuilder& callee, const std::vector<int>& outputs);
+  // Adds a node without outputs.
+  void Effect(const std::string& type, const std::vector<int>& inputs) { MultiOp(type, inputs, {}); }
 
   Kind KindOf(int tensor) const;
   Graph& graph() { return graph_; }
@@ -60,6 +67,7 @@ class GraphBuilder {
   int Add(const Kind& kind, const Shape& shape);
 
   Graph graph_;
+  std::vector<Graph> subgraphs_;
   std::mt19937 random_;
 };
 

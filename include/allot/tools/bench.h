@@ -12,7 +12,7 @@
 
 namespace allot {
 
-// A session at the shapes of `inputs`, with their values in place.
+// A session at the shapes of `inputs`, with their values in place. Strings are not copied, so `inputs` must outlive it.
 Result<Session> CreateSession(const Model& model, Options options, std::span<const LoadedInput> inputs);
 
 struct BenchOptions {

@@ -19,6 +19,7 @@ std::string PlanJson(const Plan& plan);
 
 // An overview of all operators, or with `with_rules`, every rule too.
 std::string SupportText(std::span<const DelegateSupportInfo> tables, bool with_rules);
+std::string SupportMarkdown(std::span<const DelegateSupportInfo> tables);
 std::string SupportJson(std::span<const DelegateSupportInfo> tables);
 
 struct RunReport {

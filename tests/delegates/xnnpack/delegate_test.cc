@@ -35,6 +35,15 @@ TEST(Xnnpack, RunsAChainAsOneSegmentWithAnOutputInItsMiddle) {
   EXPECT_LT(LargestDifference(outputs[1], expected[1]), 1e-4);
 }
 
+TEST(Xnnpack, PassesOverResultsThatNobodyReads) {
+  GraphBuilder b;
+  const int x = b.Input({}, {2, 2});
+  b.Op("ADD", {b.Op("TANH", {x}), b.State({}, {2, 2})});
+  const int column = b.MultiOp("UNPACK", {x}, {{}, {}}, ops::AxisAttrs{1})[1];
+  EXPECT_THAT(RunWith(b.Build({column}), {{1, 2, 3, 4}}, On({"xnnpack"}))[0].numbers, ElementsAre(2, 4));
+  EXPECT_THAT(RunWith(b.Build({x}), {{1, 2, 3, 4}}, On({"xnnpack"}))[0].numbers, ElementsAre(1, 2, 3, 4));
+}
+
 TEST(Xnnpack, TakesWeightsStoredAsHalves) {
   GraphBuilder b;
   const int x = b.Input({}, {1, 1, 1, 2});

@@ -11,8 +11,18 @@ class Writer {
     std::vector<Offset<tflite::Subgraph>> graphs;
     graphs.reserve(model.graphs.size());
     for (const StoredGraph& graph : model.graphs) graphs.push_back(Write(graph));
-    tflite::FinishModelBuffer(out_,
-                              tflite::CreateModelDirect(out_, model.version, &codes_, &graphs, nullptr, &buffers_));
+    std::vector<Offset<tflite::Signature>> signatures;
+    for (const NamedInterface& signature : model.signatures) {
+      std::vector<Offset<tflite::NamedTensor>> inputs;
+      std::vector<Offset<tflite::NamedTensor>> outputs;
+      for (const auto& [name, tensor] : signature.inputs)
+        inputs.push_back(tflite::CreateNamedTensorDirect(out_, name.c_str(), tensor));
+      for (const auto& [name, tensor] : signature.outputs)
+        outputs.push_back(tflite::CreateNamedTensorDirect(out_, name.c_str(), tensor));
+      signatures.push_back(tflite::CreateSignatureDirect(out_, &inputs, &outputs, signature.key.c_str()));
+    }
+    tflite::FinishModelBuffer(out_, tflite::CreateModelDirect(out_, model.version, &codes_, &graphs, nullptr, &buffers_,
+                                                              nullptr, &signatures));
     const auto* start = reinterpret_cast<const std::byte*>(out_.GetBufferPointer());
     return {start, start + out_.GetSize()};
   }

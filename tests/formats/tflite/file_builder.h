@@ -40,9 +40,17 @@ struct StoredGraph {
   std::vector<int32_t> outputs;
 };
 
+// Of the main graph.
+struct NamedInterface {
+  std::string key;
+  std::vector<std::pair<std::string, uint32_t>> inputs;
+  std::vector<std::pair<std::string, uint32_t>> outputs;
+};
+
 struct StoredModel {
   std::vector<StoredGraph> graphs;
   uint32_t version = 3;
+  std::vector<NamedInterface> signatures = {};
 
   std::vector<std::byte> Write() const;
   Result<Model> Load() const { return Model::FromBytes(Write()); }

@@ -90,6 +90,64 @@ TEST_F(TfliteReader, AnUnknownOperatorLoadsAndIsExplainedByItsKind) {
   EXPECT_THAT(Advice(), HasSubstr("custom operator"));
 }
 
+TEST_F(TfliteReader, SaysWhatIsTooNewOrHasNoKernelAnywhere) {
+  op.version = 99;
+  EXPECT_THAT(Advice(), HasSubstr("needs version 99 of this operator"));
+  op = {Builtin::CONCAT_EMBEDDINGS, {0, 1}, {2}};
+  EXPECT_THAT(Advice(), HasSubstr("neither LiteRT nor Allot"));
+}
+
+TEST_F(TfliteReader, ReadsStringsAndChecksTheirOffsets) {
+  std::vector<uint8_t> strings = BytesOf<int32_t>({2, 16, 18, 19});
+  strings.insert(strings.end(), {'h', 'i', '!'});
+  graph = {.tensors = {{{2}, TensorType::STRING, strings}}, .outputs = {0}};
+  const Session session = ValueOf(Session::Create(ValueOf(file.Load()), On({"none"})));
+  EXPECT_THAT(session.output(0).values<std::string_view>(), ElementsAre("hi", "!"));
+  graph.tensors[0].data[12] = 20;
+  EXPECT_TRUE(FailsWith(file.Load(), "string 1 lies outside"));
+  graph.tensors[0].shape = {3};
+  EXPECT_TRUE(FailsWith(file.Load(), "does not hold 3 strings"));
+}
+
+TEST_F(TfliteReader, NoKernelMayMakeStringsOfBytes) {
+  graph.tensors[2].type = TensorType::STRING;
+  EXPECT_TRUE(FailsWith(file.Load(), "no string input"));
+}
+
+TEST_F(TfliteReader, TheOldestDynamicRangeWeightsAreSigned) {
+  graph.tensors[1] = {
+      .shape = {1, 2}, .type = TensorType::UINT8, .data = {255, 2}, .scales = {0.5F}, .zero_points = {0}};
+  op.code = Builtin::FULLY_CONNECTED;
+  EXPECT_THAT(RunWith(ValueOf(file.Load()), {{10, 1}})[0].numbers, ElementsAre(-4));
+}
+
+TEST_F(TfliteReader, ReadsSignaturesAndPassesOverOneThatDoesNotFit) {
+  file.signatures = {{"scale", {{"value", 0}}, {{"scaled", 2}}}, {"stale", {{"value", 1}}, {}}};
+  const Model model = ValueOf(file.Load());
+  ASSERT_EQ(model.signatures().size(), 1);
+  EXPECT_EQ(model.signatures()[0].inputs[0].name, "value");
+  EXPECT_EQ(RunWith(model, {{1, 1}}, {.delegates = {"none"}, .signature = "scale"})[0].info.name, "scaled");
+  EXPECT_TRUE(FailsWith(Session::Create(model, {.delegates = {"none"}, .signature = "stale"}),
+                        "no signature 'stale'; it has scale"));
+}
+
+TEST_F(TfliteReader, ChecksTheSubgraphsOfControlFlow) {
+  op.code = Builtin::WHILE;
+  op.options_type = tflite::Options::WhileOptions;
+  op.options = [](auto& out) { return tflite::CreateWhileOptions(out, 0, 0).Union(); };
+  EXPECT_TRUE(FailsWith(file.Load(), "recursive"));
+  op.options = [](auto& out) { return tflite::CreateWhileOptions(out, 0, 7).Union(); };
+  EXPECT_TRUE(FailsWith(file.Load(), "subgraph index 7"));
+}
+
+TEST_F(TfliteReader, ALibraryCanSupplyACustomOperator) {
+  op = {.code = Builtin::CUSTOM, .inputs = {0}, .outputs = {2}, .custom_name = "Softsign"};
+  const Model model = ValueOf(Model::FromBytes(file.Write(), {}, ValueOf(LoadCustomOperators(ALLOT_EXAMPLE_LIBRARY))));
+  EXPECT_THAT(RunWith(model, {{1, -3}})[0].numbers, ElementsAre(0.5, -0.75));
+  EXPECT_EQ(ValueOf(Explain(model, On({"none"}))).operator_set, "custom");
+  EXPECT_TRUE(FailsWith(LoadCustomOperators("absent.so"), "absent.so"));
+}
+
 TEST_F(TfliteReader, ChecksTheOptionsOfTheSsdTail) {
   op = {.code = Builtin::CUSTOM,
         .inputs = {0, 1, 1},
