@@ -9,9 +9,12 @@ allot_component(allot_core IN allot SOURCES
   ops/checks.cc
   ops/conversion.cc
   ops/convolution.cc
+  ops/convolution_3d.cc
   ops/detection.cc
   ops/elementwise.cc
   ops/gather.cc
+  ops/generation.cc
+  ops/interleaving.cc
   ops/joining.cc
   ops/matrix.cc
   ops/normalization.cc
@@ -22,7 +25,12 @@ allot_component(allot_core IN allot SOURCES
   ops/reduction.cc
   ops/reshape.cc
   ops/resize.cc
+  ops/scatter.cc
+  ops/searching.cc
   ops/slicing.cc
+  ops/spectral.cc
+  ops/transposed_convolution.cc
+  ops/updating.cc
   ops/weighted.cc
   ops/window.cc
   passes/fold_constants.cc

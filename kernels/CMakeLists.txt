@@ -1,10 +1,16 @@
 allot_component(allot_kernels IN allot SOURCES
+  portable/argmax_pooling.cc
   portable/binary.cc
+  portable/bitwise.cc
+  portable/cast.cc
   portable/conversion.cc
   portable/convolution.cc
+  portable/convolution_3d.cc
   portable/detection.cc
   portable/float_fallback.cc
   portable/gather.cc
+  portable/generation.cc
+  portable/interleaving.cc
   portable/kernels.cc
   portable/logic.cc
   portable/matrix.cc
@@ -15,4 +21,9 @@ allot_component(allot_kernels IN allot SOURCES
   portable/reduction.cc
   portable/requantization.cc
   portable/resize.cc
-  portable/unary.cc)
+  portable/scatter.cc
+  portable/searching.cc
+  portable/spectral.cc
+  portable/transposed_convolution.cc
+  portable/unary.cc
+  portable/updating.cc)

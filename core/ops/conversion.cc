@@ -1,6 +1,9 @@
 #include "core/ops/conversion.h"
 
+#include <cmath>
+
 #include "core/ops/checks.h"
+#include "core/quantization.h"
 
 namespace allot::ops {
 namespace {
@@ -8,8 +11,15 @@ namespace {
 using enum DataType;
 
 Result<Shapes> InferQuantize(const NodeView& node) {
-  ALLOT_TRY(CheckType(node.input(), "the input", {kFloat32, kInt8, kUInt8, kInt16}));
-  ALLOT_TRY(CheckType(node.output(), "the output", {kInt8, kUInt8, kInt16}));
+  ALLOT_TRY(CheckType(node.input(), "the input", {kFloat32, kInt8, kUInt8, kInt16, kInt32}));
+  if (!IsCodeType(node.input().type) || node.output().type != kInt32) {
+    ALLOT_TRY(CheckType(node.output(), "the output", {kInt8, kUInt8, kInt16}));
+  }
+  for (const Tensor* tensor : {&node.input(), &node.output()}) {
+    const float scale = tensor->quantization.scale();
+    ALLOT_VALIDATE(tensor->type != kInt32 || (std::isfinite(scale) && scale > 0),
+                   "the scale of the int32 codes is {}, but must be a positive number", scale);
+  }
   if (node.input().type != kFloat32) {
     ALLOT_TRY(CheckPerTensor(node.input(), "a quantized input"));
     ALLOT_TRY(CheckPerTensor(node.output(), "the output of a requantization"));
@@ -35,6 +45,25 @@ Result<Shapes> InferCast(const NodeView& node) {
   return Shapes{node.input().shape};
 }
 
+Result<Shapes> InferBitcast(const NodeView& node) {
+  const auto from = static_cast<int64_t>(ElementSize(node.input().type));
+  const auto to = static_cast<int64_t>(ElementSize(node.output().type));
+  Shape shape = node.input().shape;
+  ALLOT_VALIDATE(from > 0 && to > 0 && (from >= to || (!shape.empty() && shape.back() == to / from)),
+                 "{} cannot be read as {}", ToString(node.input()), Name(node.output().type));
+  if (from > to) shape.push_back(from / to);
+  if (from < to) shape.pop_back();
+  return Shapes{shape};
+}
+
+Result<Shapes> InferFakeQuant(const NodeView& node) {
+  const auto& attrs = node.attrs<FakeQuantAttrs>();
+  ALLOT_VALIDATE(attrs.bits >= 2 && attrs.bits <= 16, "it has {} bits, but must have from 2 to 16", attrs.bits);
+  ALLOT_VALIDATE(attrs.min < attrs.max && std::isfinite(attrs.max - attrs.min), "[{}, {}] is not a finite range",
+                 attrs.min, attrs.max);
+  return InferLikeInput(node);
+}
+
 }  // namespace
 
 OpDef Quantize() { return {.name = "QUANTIZE", .infer = InferQuantize, .precision = ByOutput}; }
@@ -42,5 +71,9 @@ OpDef Quantize() { return {.name = "QUANTIZE", .infer = InferQuantize, .precisio
 OpDef Dequantize() { return {.name = "DEQUANTIZE", .infer = InferDequantize, .fold = FoldHalves}; }
 
 OpDef Cast() { return {.name = "CAST", .infer = InferCast}; }
+
+OpDef Bitcast() { return {.name = "BITCAST", .infer = InferBitcast}; }
+
+OpDef FakeQuant() { return {.name = "FAKE_QUANT", .infer = InferFakeQuant}; }
 
 }  // namespace allot::ops

@@ -12,9 +12,14 @@ using enum DataType;
 Result<Shapes> InferTopK(const NodeView& node) {
   ALLOT_TRY(CheckMinRank(node.input(), "the input", 1));
   ALLOT_TRY(CheckType(node.output(0), "the values", {node.input().type}));
-  ALLOT_TRY(CheckType(node.output(1), "the indices", {kInt32}));
-  ALLOT_ASSIGN(const int64_t k, ReadInteger(node.input(1), "k"));
+  ALLOT_TRY(CheckType(node.output(1), "the indices", {kInt32, kInt16}));
+  ALLOT_TRY(CheckType(node.input(1), "k", {kInt32, kInt64, kInt16}));
+  ALLOT_TRY(CheckScalar(node.input(1), "k"));
+  const Tensor& count = node.input(1);
+  const int64_t k = count.type == kInt16 ? count.constant->stored.as<int16_t>()[0] : count.Integers()[0];
   Shape shape = node.input().shape;
+  ALLOT_VALIDATE(node.output(1).type == kInt32 || shape.back() <= 1 << 15, "int16 cannot index rows of {} values",
+                 shape.back());
   ALLOT_VALIDATE(k >= 0 && k <= shape.back(), "k is {}, but the input's shape is {}", k, ToString(shape));
   shape.back() = k;
   return Shapes{shape, shape};

@@ -1,5 +1,7 @@
 #include "core/ops/elementwise.h"
 
+#include <algorithm>
+
 #include "core/ops/checks.h"
 
 namespace allot::ops {
@@ -12,6 +14,20 @@ Result<Shapes> InferBinary(const NodeView& node) {
   ALLOT_TRY(CheckOneType(node, {0, 1}));
   ALLOT_ASSIGN(const Shape shape, BroadcastShapes(node.input(0).shape, node.input(1).shape));
   return Shapes{shape};
+}
+
+Result<Shapes> InferAddN(const NodeView& node) {
+  ALLOT_TRY(CheckOneTypeThroughout(node));
+  for (int i = 1; i < node.input_count(); ++i) ALLOT_TRY(CheckShapeIs(node.input(i), "each term", node.input().shape));
+  return Shapes{node.input().shape};
+}
+
+Result<Shapes> InferBucketize(const NodeView& node) {
+  const auto descends = [](float a, float b) { return !(a <= b); };
+  const std::vector<float>& boundaries = node.attrs<BucketizeAttrs>().boundaries;
+  ALLOT_VALIDATE(std::ranges::adjacent_find(boundaries, descends) == boundaries.end(), "the boundaries must ascend");
+  ALLOT_TRY(CheckType(node.output(), "the output", {DataType::kInt32}));
+  return Shapes{node.input().shape};
 }
 
 Result<Shapes> InferComparison(const NodeView& node) {
@@ -43,6 +59,10 @@ Activation FusedActivation(const NodeView& node) {
   const auto* attrs = std::any_cast<ArithmeticAttrs>(&node.node().attributes);
   return attrs ? attrs->activation : Activation::kNone;
 }
+
+OpDef AddN() { return {.name = "ADD_N", .inputs = {1, Arity::kAny}, .infer = InferAddN}; }
+
+OpDef Bucketize() { return {.name = "BUCKETIZE", .infer = InferBucketize}; }
 
 OpDef Comparison(std::string name) { return {.name = std::move(name), .inputs = {2}, .infer = InferComparison}; }
 

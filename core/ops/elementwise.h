@@ -25,6 +25,15 @@ OpDef Binary(std::string name);
 // A binary operator's fused activation, or kNone if it has no such attribute.
 Activation FusedActivation(const NodeView& node);
 
+// The sum of any number of inputs of one shape.
+OpDef AddN();
+
+// For each value, how many of the ascending boundaries do not exceed it, as int32.
+struct BucketizeAttrs {
+  std::vector<float> boundaries;
+};
+OpDef Bucketize();
+
 // The output is bool.
 OpDef Comparison(std::string name);
 

@@ -16,8 +16,25 @@ Result<Shapes> InferSoftmax(const NodeView& node) {
   return Shapes{node.input().shape};
 }
 
+Result<Shapes> InferRows(const NodeView& node) {
+  ALLOT_TRY(CheckMinRank(node.input(), "the input", 1));
+  return InferLikeInput(node);
+}
+
+Result<Shapes> InferLocalResponse(const NodeView& node) {
+  const int64_t radius = node.attrs<LocalResponseAttrs>().radius;
+  ALLOT_VALIDATE(radius >= 0, "the radius is {}, but must not be negative", radius);
+  return InferRows(node);
+}
+
 }  // namespace
 
 OpDef Softmax() { return {.name = "SOFTMAX", .infer = InferSoftmax}; }
+
+OpDef LogSoftmax() { return {.name = "LOG_SOFTMAX", .infer = InferRows}; }
+
+OpDef L2Normalization() { return {.name = "L2_NORMALIZATION", .infer = InferRows}; }
+
+OpDef LocalResponseNormalization() { return {.name = "LOCAL_RESPONSE_NORMALIZATION", .infer = InferLocalResponse}; }
 
 }  // namespace allot::ops

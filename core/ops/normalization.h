@@ -11,5 +11,18 @@ struct SoftmaxAttrs {
 
 // An int8 input may give int16 probabilities; otherwise the type stays.
 OpDef Softmax();
+OpDef LogSoftmax();
+
+// Divides by the Euclidean length.
+OpDef L2Normalization();
+
+// Divides by (bias + alpha * the sum of squares within `radius` channels) ^ beta.
+struct LocalResponseAttrs {
+  int64_t radius = 0;
+  float bias = 0;
+  float alpha = 0;
+  float beta = 0;
+};
+OpDef LocalResponseNormalization();
 
 }  // namespace allot::ops

@@ -17,4 +17,11 @@ struct PoolAttrs {
 OpDef Pool2d(std::string name);
 Window2d PoolWindow(const NodeView& node);
 
+// MediaPipe's pair. The pool's second output tells where in its window each maximum was, as a float whose whole part
+// counts the taps row by row. Unpooling takes both outputs, and puts the values back among zeros.
+OpDef MaxPoolWithArgmax();
+OpDef MaxUnpool();
+// As WindowAxis::Spread gives it.
+Window2d UnpoolWindow(const NodeView& node);
+
 }  // namespace allot::ops

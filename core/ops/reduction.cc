@@ -38,6 +38,12 @@ Result<Shapes> InferArgExtreme(const NodeView& node) {
   return Shapes{WithoutReducedAxes(node)};
 }
 
+Result<Shapes> InferCumsum(const NodeView& node) {
+  ALLOT_ASSIGN(const int64_t axis, ReadInteger(node.input(1), "the axis"));
+  ALLOT_TRY(ResolveAxis(axis, node.input().rank()));
+  return InferLikeInput(node);
+}
+
 }  // namespace
 
 OpDef Reduction(std::string name) {
@@ -63,5 +69,7 @@ Shape KeptShape(const NodeView& node) {
 OpDef ArgExtreme(std::string name) {
   return {.name = std::move(name), .inputs = {2}, .steering = {1}, .infer = InferArgExtreme};
 }
+
+OpDef Cumsum() { return {.name = "CUMSUM", .inputs = {2}, .steering = {1}, .infer = InferCumsum}; }
 
 }  // namespace allot::ops

@@ -18,4 +18,11 @@ Shape KeptShape(const NodeView& node);
 // ARG_MAX and ARG_MIN take one axis, and give the first position of the extreme as int32 or int64.
 OpDef ArgExtreme(std::string name);
 
+// The running sum along one axis, which stays.
+struct CumsumAttrs {
+  bool exclusive = false;  // Each sum leaves out the element in its own place.
+  bool reverse = false;
+};
+OpDef Cumsum();
+
 }  // namespace allot::ops

@@ -33,9 +33,17 @@ Status CheckWeighted(const Tensor& input, const Tensor& weights, int channel_axi
   return {};
 }
 
+LayerInputs LayerInputs::Of(const NodeView& node) {
+  return node.def().steering.contains(0) ? LayerInputs{.data = 2, .bias = 3} : LayerInputs();
+}
+
+const Tensor* BiasOf(const NodeView& node) {
+  const int position = LayerInputs::Of(node).bias;
+  return node.has_input(position) ? &node.input(position) : nullptr;
+}
+
 Status CheckWeighted(const NodeView& node, int channel_axis) {
-  return CheckWeighted(node.input(0), node.input(1), channel_axis, node.has_input(2) ? &node.input(2) : nullptr,
-                       node.output());
+  return CheckWeighted(DataOf(node), node.input(1), channel_axis, BiasOf(node), node.output());
 }
 
 }  // namespace allot::ops

@@ -10,7 +10,20 @@ namespace allot::ops {
 Status CheckWeighted(const Tensor& input, const Tensor& weights, int channel_axis, const Tensor* bias,
                      const Tensor& output);
 
-// The same for a node whose inputs are in that order.
+// Where a layer's inputs are. The weights are always input 1.
+struct LayerInputs {
+  int data = 0;
+  int bias = 2;
+
+  // A transposed convolution starts with its output's shape.
+  static LayerInputs Of(const NodeView& node);
+};
+
+// Null if the layer has none.
+const Tensor* BiasOf(const NodeView& node);
+inline const Tensor& DataOf(const NodeView& node) { return node.input(LayerInputs::Of(node).data); }
+
+// CheckWeighted for a layer's own tensors.
 Status CheckWeighted(const NodeView& node, int channel_axis);
 
 }  // namespace allot::ops

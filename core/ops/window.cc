@@ -15,6 +15,13 @@ WindowAxis WindowAxis::Slide(Padding padding, int64_t input, int64_t filter, int
   return axis;
 }
 
+WindowAxis WindowAxis::Spread(Padding padding, int64_t input, int64_t output, int64_t filter, int64_t stride,
+                              int64_t dilation) {
+  WindowAxis axis{input, filter, stride, dilation, output, Slide(padding, output, filter, stride, dilation).pad_before};
+  axis.pad_after = axis.origin(input - 1) + axis.span() - output;
+  return axis;
+}
+
 Status CheckPositive(Size2d size, std::string_view what) {
   ALLOT_VALIDATE(size.height > 0 && size.width > 0, "{} is {}x{}, but must be at least 1x1", what, size.height,
                  size.width);

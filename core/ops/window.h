@@ -26,6 +26,10 @@ struct WindowAxis {
 
   // `stride` and `dilation` must be positive.
   static WindowAxis Slide(Padding padding, int64_t input, int64_t filter, int64_t stride, int64_t dilation = 1);
+  // The reverse, for a transposed convolution: the filter slides over the output, so origin() takes an input position.
+  // `pad_after` is negative where the output reaches past the last tap.
+  static WindowAxis Spread(Padding padding, int64_t input, int64_t output, int64_t filter, int64_t stride,
+                           int64_t dilation = 1);
 
   int64_t span() const { return (filter - 1) * dilation + 1; }
   // Where tap 0 lies for an output position; it may be in the padding.

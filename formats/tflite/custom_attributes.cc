@@ -1,10 +1,14 @@
 #include <flatbuffers/flexbuffers.h>
 
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <optional>
 
 #include "core/error.h"
+#include "core/ops/convolution.h"
 #include "core/ops/detection.h"
+#include "core/ops/pooling.h"
 #include "formats/tflite/options_reader.h"
 
 namespace allot::tflite {
@@ -64,10 +68,53 @@ Status ReadDetectionPostProcess(std::span<const uint8_t> bytes, Node& node) {
   return options.status();
 }
 
+// MediaPipe's options are the bytes of a C struct of int32 fields.
+template <size_t Count>
+Result<std::array<int32_t, Count>> RawFields(std::span<const uint8_t> bytes) {
+  std::array<int32_t, Count> fields;
+  ALLOT_VALIDATE(bytes.size() >= sizeof(fields), "its options have {} bytes, but must have {} or more", bytes.size(),
+                 sizeof(fields));
+  std::memcpy(fields.data(), bytes.data(), sizeof(fields));  // Little-endian.
+  return fields;
+}
+
+// The C struct counts from "unknown", unlike the schema.
+Result<ops::Padding> RawPadding(int32_t field) {
+  ALLOT_VALIDATE(field == 1 || field == 2, "its padding is neither SAME nor VALID");
+  return field == 1 ? ops::Padding::kSame : ops::Padding::kValid;
+}
+
+Status ReadTransposeBias(std::span<const uint8_t> bytes, Node& node) {
+  ALLOT_ASSIGN(const auto fields, RawFields<3>(bytes));
+  const auto [padding, stride_w, stride_h] = fields;
+  ops::ConvAttrs attrs = {.stride = {stride_h, stride_w}};
+  ALLOT_ASSIGN(attrs.padding, RawPadding(padding));
+  node.attributes = attrs;
+  return {};
+}
+
+// Unpooling has the same fields, but takes no notice of the padding and the activation.
+Status ReadRawPool(std::span<const uint8_t> bytes, bool unpools, Node& node) {
+  ALLOT_ASSIGN(const auto fields, RawFields<6>(bytes));
+  const auto [padding, stride_w, stride_h, filter_w, filter_h, activation] = fields;
+  ops::PoolAttrs attrs = {.stride = {stride_h, stride_w}, .filter = {filter_h, filter_w}};
+  if (!unpools) {
+    ALLOT_ASSIGN(attrs.padding, RawPadding(padding));
+    ALLOT_VALIDATE(activation >= 0 && activation <= static_cast<int32_t>(ops::Activation::kRelu6),
+                   "its fused activation is unknown");
+    attrs.activation = static_cast<ops::Activation>(activation);
+  }
+  node.attributes = attrs;
+  return {};
+}
+
 }  // namespace
 
 Status ReadCustomAttributes(std::string_view name, std::span<const uint8_t> options, Node& node) {
   if (name == "TFLite_Detection_PostProcess") return ReadDetectionPostProcess(options, node);
+  if (name == "Convolution2DTransposeBias") return ReadTransposeBias(options, node);
+  if (name == "MaxPoolingWithArgmax2D") return ReadRawPool(options, false, node);
+  if (name == "MaxUnpooling2D") return ReadRawPool(options, true, node);
   return {};
 }
 

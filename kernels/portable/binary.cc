@@ -1,4 +1,5 @@
 #include <cmath>
+#include <complex>
 #include <limits>
 
 #include "core/ops/elementwise.h"
@@ -16,20 +17,26 @@ template <typename T>
 Range<T> ActivationRange(const NodeView& node) {
   const Range<float> range = ops::ClampRange(ops::FusedActivation(node));
   if constexpr (std::is_integral_v<T>) {
-    return {std::isinf(range.min) ? std::numeric_limits<T>::min() : static_cast<T>(range.min),
+    return {std::isinf(range.min) || std::is_unsigned_v<T> ? std::numeric_limits<T>::min() : static_cast<T>(range.min),
             std::isinf(range.max) ? std::numeric_limits<T>::max() : static_cast<T>(range.max)};
   } else {
     return range;
   }
 }
 
-// `function` of floats or plain integers, and then the node's fused activation.
-template <typename Function>
+// `function` of floats or plain integers, and then the node's fused activation. Types are those besides kNumbers.
+template <typename... Types, typename Function>
 Result<Kernel> PrepareNumeric(const NodeView& node, Function function) {
-  return ForType<float, int32_t, int64_t>(node.input().type, [&]<typename T>(T) {
+  return ForType<float, int32_t, int64_t, Types...>(node.input().type, [&]<typename T>(T) {
     return Broadcasting<T>(
         node, [function, range = ActivationRange<T>(node)](T a, T b) { return range.Clamp(function(a, b)); });
   });
+}
+
+// Without a quantization, int8 and int16 are plain integers too, and wrap around.
+bool HoldsCodes(const NodeView& node) {
+  return node.output().type == DataType::kUInt8 ||
+         (IsCodeType(node.output().type) && !node.output().quantization.empty());
 }
 
 template <typename Recipe>
@@ -38,18 +45,19 @@ Result<Kernel> PrepareQuantized(const NodeView& node, const Recipe& recipe) {
 }
 
 Result<Kernel> PrepareAdd(const NodeView& node) {
-  if (IsCodeType(node.input().type)) return PrepareQuantized(node, QuantizedSum(node, false));
-  return PrepareNumeric(node, [](auto a, auto b) { return Plus(a, b); });
+  if (HoldsCodes(node)) return PrepareQuantized(node, QuantizedSum(node, false));
+  return PrepareNumeric<int8_t, int16_t>(node, [](auto a, auto b) { return Plus(a, b); });
 }
 
 Result<Kernel> PrepareSub(const NodeView& node) {
-  if (IsCodeType(node.input().type)) return PrepareQuantized(node, QuantizedSum(node, true));
-  return PrepareNumeric(node, [](auto a, auto b) { return Minus(a, b); });
+  if (HoldsCodes(node)) return PrepareQuantized(node, QuantizedSum(node, true));
+  return PrepareNumeric<int8_t, int16_t>(node, [](auto a, auto b) { return Minus(a, b); });
 }
 
 Result<Kernel> PrepareMul(const NodeView& node) {
-  if (IsCodeType(node.input().type)) return PrepareQuantized(node, QuantizedProduct(node));
-  return PrepareNumeric(node, [](auto a, auto b) { return Times(a, b); });
+  if (HoldsCodes(node)) return PrepareQuantized(node, QuantizedProduct(node));
+  if (node.input().type == DataType::kComplex64) return Broadcasting<std::complex<float>>(node, std::multiplies());
+  return PrepareNumeric<int8_t, int16_t, uint32_t>(node, [](auto a, auto b) { return Times(a, b); });
 }
 
 Result<Kernel> PreparePrelu(const NodeView& node) {
@@ -64,7 +72,7 @@ Result<Kernel> PreparePrelu(const NodeView& node) {
 // The lowest integer over -1 overflows, so -1 never reaches the processor's division.
 template <typename T>
 T Quotient(T a, T b) {
-  return std::is_integral_v<T> && b == -1 ? Negated(a) : a / b;
+  return std::is_integral_v<T> && b == -1 ? Negated(a) : static_cast<T>(a / b);
 }
 
 // The remainder with the divisor's sign.
@@ -72,17 +80,17 @@ template <typename T>
 T FloorMod(T a, T b) {
   T remainder;
   if constexpr (std::is_integral_v<T>) {
-    remainder = b == -1 ? 0 : a % b;
+    remainder = static_cast<T>(b == -1 ? 0 : a % b);
   } else {
     remainder = std::fmod(a, b);
   }
-  return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
+  return remainder != 0 && (remainder < 0) != (b < 0) ? Plus(remainder, b) : remainder;
 }
 
 template <typename T>
 T FloorDiv(T a, T b) {
   if constexpr (std::is_integral_v<T>) {
-    return Quotient(a, b) - (FloorMod(a, b) != 0 && (a < 0) != (b < 0) ? 1 : 0);
+    return Minus<T>(Quotient(a, b), FloorMod(a, b) != 0 && (a < 0) != (b < 0));
   } else {
     return static_cast<T>(std::floor(double{a} / b));
   }
@@ -102,10 +110,11 @@ T Power(T base, T exponent) {
 }
 
 // An operator that is undefined for some integers as its second operand, which are looked for before it runs.
-template <typename Function>
+template <typename... Types, typename Function>
 Operator Partial(std::string name, Function function, bool (*undefined)(int64_t), const char* problem) {
-  return {ops::Binary(std::move(name)), kNumbers, [=](const NodeView& node) -> Result<Kernel> {
-            ALLOT_ASSIGN(Kernel kernel, PrepareNumeric(node, function));
+  return {ops::Binary(std::move(name)), kNumbers | PrecisionSet{PrecisionOf(DataTypeOf<Types>())...},
+          [=](const NodeView& node) -> Result<Kernel> {
+            ALLOT_ASSIGN(Kernel kernel, PrepareNumeric<Types...>(node, function));
             if (node.input().type == DataType::kFloat32) return kernel;
             return MakeKernel([=, read = IndexReader(node.input(1)),
                                count = node.input(1).element_count()](const Buffers& buffers) -> Status {
@@ -116,9 +125,10 @@ Operator Partial(std::string name, Function function, bool (*undefined)(int64_t)
           }};
 }
 
-template <typename Function>
+template <typename... Types, typename Function>
 Operator Dividing(std::string name, Function function) {
-  return Partial(std::move(name), function, [](int64_t divisor) { return divisor == 0; }, "integer division by zero");
+  return Partial<Types...>(
+      std::move(name), function, [](int64_t divisor) { return divisor == 0; }, "integer division by zero");
 }
 
 // As in LiteRT, codes are compared as they are: the converter gives all three tensors one quantization.
@@ -129,16 +139,37 @@ Operator Choosing(std::string name, Function function) {
           }};
 }
 
+Result<Kernel> PrepareAtan2(const NodeView& node) {
+  return ForType<float, double>(node.input().type, [&]<typename T>(T) {
+    return Broadcasting<T>(node, [](T y, T x) { return std::atan2(y, x); });
+  });
+}
+
+Result<Kernel> PrepareAddN(const NodeView& node) {
+  return ForType<float, int32_t, int64_t>(node.input().type, [&]<typename T>(T) {
+    return MakeKernel([count = node.output().element_count()](const Buffers& buffers) {
+      T* sums = buffers.out<T>();
+      std::copy_n(buffers.in<T>(), count, sums);
+      for (size_t term = 1; term < buffers.inputs.size(); ++term) {
+        std::transform(sums, sums + count, buffers.in<T>(term), sums, Plus<T>);
+      }
+    });
+  });
+}
+
 }  // namespace
 
 void AddBinaryOperators(Registry& registry) {
   registry.Add({ops::Binary("ADD"), kNumbers | kQuantized, PrepareAdd});
   registry.Add({ops::Binary("SUB"), kNumbers | kQuantized, PrepareSub});
-  registry.Add({ops::Binary("MUL"), kNumbers | kQuantized, PrepareMul});
+  registry.Add({ops::Binary("MUL"), kNumbers | kQuantized | PrecisionSet{Precision::kUInt32, Precision::kComplex64},
+                PrepareMul});
+  registry.Add({ops::AddN(), kNumbers, PrepareAddN});
+  registry.Add({ops::Binary("ATAN2"), {Precision::kFloat32, Precision::kFloat64}, PrepareAtan2});
   registry.Add({ops::Binary("PRELU"), kFloat | kQuantized, PreparePrelu});
   registry.Add(Dividing("DIV", [](auto a, auto b) { return Quotient(a, b); }));
-  registry.Add(Dividing("FLOOR_DIV", [](auto a, auto b) { return FloorDiv(a, b); }));
-  registry.Add(Dividing("FLOOR_MOD", [](auto a, auto b) { return FloorMod(a, b); }));
+  registry.Add(Dividing<int8_t, int16_t>("FLOOR_DIV", [](auto a, auto b) { return FloorDiv(a, b); }));
+  registry.Add(Dividing<int8_t, int16_t>("FLOOR_MOD", [](auto a, auto b) { return FloorMod(a, b); }));
   registry.Add(Partial(
       "POW", [](auto a, auto b) { return Power(a, b); }, [](int64_t exponent) { return exponent < 0; },
       "an integer cannot be raised to a negative power"));

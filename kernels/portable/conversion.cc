@@ -1,12 +1,13 @@
 #include "kernels/portable/conversion.h"
 
-#include <limits>
+#include <cmath>
 
 #include "core/half.h"
 #include "core/ops/conversion.h"
 #include "kernels/portable/dispatch.h"
 #include "kernels/portable/elementwise.h"
 #include "kernels/portable/families.h"
+#include "kernels/portable/wrapping.h"
 
 namespace allot::kernels {
 namespace {
@@ -52,6 +53,18 @@ Result<Kernel> PrepareQuantize(const NodeView& node) {
     return MakeKernel([output](const Buffers& buffers) { FromFloat(output, buffers.in<float>(), buffers.outputs[0]); });
   }
   const Requantizer requantize(input, output);
+  // A Requantizer relies on codes and zero points of 16 bits at most.
+  const auto rescale = [requantize](int32_t code) {
+    return Plus(requantize.multiplier.Apply(Minus(code, requantize.from_zero_point)), requantize.to_zero_point);
+  };
+  if (output.type == DataType::kInt32) {
+    return ForCodeType(input.type, [&]<typename In>(In) { return Mapping<In, int32_t>(node, rescale); });
+  }
+  if (input.type == DataType::kInt32) {
+    return ForCodeType(output.type, [&]<typename Out>(Out) {
+      return Mapping<int32_t, Out>(node, [=](int32_t code) { return requantize.codes.Clamp(rescale(code)); });
+    });
+  }
   if (ElementSize(input.type) == 1 && ElementSize(output.type) == 1)
     return LookingUp(node, Tabulate(input.type, requantize));
   return ForCodeType(input.type, [&]<typename In>(In) {
@@ -65,24 +78,15 @@ Result<Kernel> PrepareDequantize(const NodeView& node) {
   });
 }
 
-// As static_cast, but a float that the integer type cannot hold saturates, and NaN gives 0.
-template <typename Out, typename In>
-Out Convert(In value) {
-  if constexpr (std::is_floating_point_v<In> && std::is_integral_v<Out>) {
-    using Limits = std::numeric_limits<Out>;
-    if (std::isnan(value)) return 0;
-    if (value <= static_cast<In>(Limits::min())) return Limits::min();
-    if (value >= static_cast<In>(Limits::max())) return Limits::max();
-  }
-  return static_cast<Out>(value);
-}
-
-Result<Kernel> PrepareCast(const NodeView& node) {
-  return ForOrderedType(node.input().type, [&]<typename In>(In) -> Result<Kernel> {
-    if (node.output().type == DataType::kBool) return Mapping<In, uint8_t>(node, [](In value) { return value != 0; });
-    return ForOrderedType(node.output().type, [&]<typename Out>(Out) {
-      return Mapping<In, Out>(node, [](In value) { return Convert<Out>(value); });
-    });
+// The range is moved a little, so that 0 is one of the levels.
+Result<Kernel> PrepareFakeQuant(const NodeView& node) {
+  const auto& attrs = node.attrs<ops::FakeQuantAttrs>();
+  const auto steps = static_cast<float>((1 << attrs.bits) - (attrs.narrow_range ? 2 : 1));
+  const float scale = (attrs.max - attrs.min) / steps;
+  const float zero = std::round(std::clamp(-attrs.min / scale, 0.0F, steps));
+  const Range<float> range = {-zero * scale, (steps - zero) * scale};
+  return Mapping<float>(node, [=, inverse = 1 / scale](float x) {
+    return std::round((range.Clamp(x) - range.min) * inverse) * scale + range.min;
   });
 }
 
@@ -134,9 +138,9 @@ Result<Bytes> FloatValues(const Tensor& constant) {
 }
 
 void AddConversionOperators(Registry& registry) {
-  registry.Add({ops::Quantize(), kQuantized, PrepareQuantize});
+  registry.Add({ops::Quantize(), kQuantized | PrecisionSet{Precision::kInt32}, PrepareQuantize});
   registry.Add({ops::Dequantize(), kQuantized | PrecisionSet{Precision::kFloat16}, PrepareDequantize});
-  registry.Add({ops::Cast(), kFloat | kQuantized | kIndices | kBoolean, PrepareCast});
+  registry.Add({ops::FakeQuant(), kFloat, PrepareFakeQuant});
 }
 
 }  // namespace allot::kernels

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 
 #include "core/error.h"
@@ -58,7 +59,7 @@ Result<Kernel> ForElementSize(DataType type, Make&& make) {
   }
 }
 
-// Reads int16, int32 or int64 indices without a template instance for each.
+// Reads indices of any signed type without a template instance for each.
 class IndexReader {
  public:
   explicit IndexReader(const TensorInfo& indices) : type_(indices.type) {}
@@ -66,11 +67,25 @@ class IndexReader {
   int64_t operator()(const std::byte* indices, int64_t position) const {
     if (type_ == DataType::kInt32) return reinterpret_cast<const int32_t*>(indices)[position];
     if (type_ == DataType::kInt64) return reinterpret_cast<const int64_t*>(indices)[position];
-    return reinterpret_cast<const int16_t*>(indices)[position];
+    if (type_ == DataType::kInt16) return reinterpret_cast<const int16_t*>(indices)[position];
+    return reinterpret_cast<const int8_t*>(indices)[position];
   }
 
  private:
   DataType type_;
+};
+
+// The same for writing. The index must fit the type.
+class IndexWriter {
+ public:
+  explicit IndexWriter(const TensorInfo& indices) : size_(ElementSize(indices.type)) {}
+
+  void operator()(std::byte* indices, int64_t position, int64_t index) const {
+    std::memcpy(indices + position * size_, &index, size_);  // Little-endian.
+  }
+
+ private:
+  size_t size_;
 };
 
 inline Status CheckIndex(int64_t index, int64_t size) {

@@ -5,11 +5,17 @@
 
 namespace allot::kernels {
 
+void AddArgmaxPoolingOperators(Registry& registry);
 void AddBinaryOperators(Registry& registry);
+void AddBitwiseOperators(Registry& registry);
+void AddCastOperators(Registry& registry);
 void AddConversionOperators(Registry& registry);
+void AddConvolution3dOperators(Registry& registry);
 void AddConvolutionOperators(Registry& registry);
 void AddDetectionOperators(Registry& registry);
 void AddGatherOperators(Registry& registry);
+void AddGenerationOperators(Registry& registry);
+void AddInterleavingOperators(Registry& registry);
 void AddLogicOperators(Registry& registry);
 void AddMatrixOperators(Registry& registry);
 void AddMovementOperators(Registry& registry);
@@ -18,6 +24,11 @@ void AddPoolingOperators(Registry& registry);
 void AddRankingOperators(Registry& registry);
 void AddReductionOperators(Registry& registry);
 void AddResizeOperators(Registry& registry);
+void AddScatterOperators(Registry& registry);
+void AddSearchingOperators(Registry& registry);
+void AddSpectralOperators(Registry& registry);
+void AddTransposedConvolutionOperators(Registry& registry);
 void AddUnaryOperators(Registry& registry);
+void AddUpdatingOperators(Registry& registry);
 
 }  // namespace allot::kernels

@@ -8,10 +8,33 @@ namespace allot::kernels {
 
 std::shared_ptr<const Registry> FullRegistry() {
   auto registry = std::make_shared<Registry>();
-  for (const auto add :
-       {AddBinaryOperators, AddConversionOperators, AddConvolutionOperators, AddDetectionOperators, AddGatherOperators,
-        AddLogicOperators, AddMatrixOperators, AddMovementOperators, AddNormalizationOperators, AddPoolingOperators,
-        AddRankingOperators, AddReductionOperators, AddResizeOperators, AddUnaryOperators}) {
+  for (const auto add : {
+           AddArgmaxPoolingOperators,
+           AddBinaryOperators,
+           AddBitwiseOperators,
+           AddCastOperators,
+           AddConversionOperators,
+           AddConvolution3dOperators,
+           AddConvolutionOperators,
+           AddDetectionOperators,
+           AddGatherOperators,
+           AddGenerationOperators,
+           AddInterleavingOperators,
+           AddLogicOperators,
+           AddMatrixOperators,
+           AddMovementOperators,
+           AddNormalizationOperators,
+           AddPoolingOperators,
+           AddRankingOperators,
+           AddReductionOperators,
+           AddResizeOperators,
+           AddScatterOperators,
+           AddSearchingOperators,
+           AddSpectralOperators,
+           AddTransposedConvolutionOperators,
+           AddUnaryOperators,
+           AddUpdatingOperators,
+       }) {
     add(*registry);
   }
   return registry;

@@ -1,9 +1,10 @@
 // One kernel for every operator that only moves elements, and one for those whose result is known when it is prepared.
-#include "core/movement.h"
+#include "kernels/portable/movement.h"
 
 #include <algorithm>
 #include <cstring>
 
+#include "core/movement.h"
 #include "core/ops/joining.h"
 #include "core/ops/padding.h"
 #include "core/ops/rearranging.h"
@@ -55,6 +56,15 @@ Result<Kernel> PrepareRequantizing(const NodeView& node, const Movement& movemen
   });
 }
 
+// Only a dynamic node gets here; any other is folded away.
+Result<Kernel> PrepareKnownResult(const NodeView& node) {
+  ALLOT_ASSIGN(const std::optional<Constant> result, node.def().fold(node));
+  return MakeKernel(
+      [bytes = result->stored](const Buffers& buffers) { std::ranges::copy(bytes.span(), buffers.outputs[0]); });
+}
+
+}  // namespace
+
 Result<Kernel> PrepareMovement(const NodeView& node) {
   const Movement movement = node.def().movement(node);
   const auto differs = [&](const Region& region) {
@@ -74,15 +84,6 @@ Result<Kernel> PrepareMovement(const NodeView& node) {
         });
   });
 }
-
-// Only a dynamic node gets here; any other is folded away.
-Result<Kernel> PrepareKnownResult(const NodeView& node) {
-  ALLOT_ASSIGN(const std::optional<Constant> result, node.def().fold(node));
-  return MakeKernel(
-      [bytes = result->stored](const Buffers& buffers) { std::ranges::copy(bytes.span(), buffers.outputs[0]); });
-}
-
-}  // namespace
 
 void AddMovementOperators(Registry& registry) {
   for (const OpDef& def : {ops::Reshape(), ops::Squeeze(), ops::ExpandDims(), ops::Concatenation(), ops::Pack(),

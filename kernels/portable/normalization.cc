@@ -7,6 +7,7 @@
 #include "core/quantization.h"
 #include "kernels/portable/dispatch.h"
 #include "kernels/portable/families.h"
+#include "kernels/portable/weighted.h"
 
 namespace allot::kernels {
 namespace {
@@ -64,10 +65,47 @@ Result<Kernel> PrepareSoftmax(const NodeView& node) {
   });
 }
 
+Result<Kernel> PrepareLogSoftmax(const NodeView& node) {
+  return RowByRow<float, float>(node, [](std::span<const float> logits, float* output) {
+    const float largest = std::ranges::max(logits);
+    float sum = 0;
+    for (const float logit : logits) sum += std::exp(logit - largest);
+    const float log_sum = std::log(sum);
+    for (const float logit : logits) *output++ = logit - largest - log_sum;
+  });
+}
+
+float SumOfSquares(std::span<const float> values) {
+  return FloatArithmetic::Dot(values.data(), values.data(), std::ssize(values));
+}
+
+Result<Kernel> PrepareL2Normalization(const NodeView& node) {
+  return RowByRow<float, float>(node, [](std::span<const float> values, float* output) {
+    constexpr float kShortest = 1e-6F;  // Keeps a row of zeros finite.
+    const float length = std::max(std::sqrt(SumOfSquares(values)), kShortest);
+    for (const float value : values) *output++ = value / length;
+  });
+}
+
+Result<Kernel> PrepareLocalResponse(const NodeView& node) {
+  const auto& attrs = node.attrs<ops::LocalResponseAttrs>();
+  return RowByRow<float, float>(node, [attrs](std::span<const float> values, float* output) {
+    for (int64_t i = 0; i < std::ssize(values); ++i) {
+      const int64_t first = std::max<int64_t>(i - attrs.radius, 0);
+      const int64_t end = std::min<int64_t>(i + attrs.radius + 1, std::ssize(values));
+      const float energy = SumOfSquares(values.subspan(first, end - first));
+      output[i] = values[i] * std::pow(attrs.bias + attrs.alpha * energy, -attrs.beta);
+    }
+  });
+}
+
 }  // namespace
 
 void AddNormalizationOperators(Registry& registry) {
   registry.Add({ops::Softmax(), kFloat | kQuantized8, PrepareSoftmax});
+  registry.Add({ops::LogSoftmax(), kFloat, PrepareLogSoftmax});
+  registry.Add({ops::L2Normalization(), kFloat, PrepareL2Normalization});
+  registry.Add({ops::LocalResponseNormalization(), kFloat, PrepareLocalResponse});
 }
 
 }  // namespace allot::kernels

@@ -67,7 +67,7 @@ Result<Kernel> PrepareTopK(const NodeView& node) {
   const int64_t k = node.output().shape.back();
   const int64_t rows = k == 0 ? 0 : node.output().element_count() / k;
   return ForOrderedType(node.input().type, [&]<typename T>(T) {
-    const auto run = [=](const Buffers& buffers) {
+    const auto run = [=, write = IndexWriter(node.output(1))](const Buffers& buffers) {
       auto* order = reinterpret_cast<int32_t*>(buffers.scratch);
       for (int64_t row = 0; row < rows; ++row) {
         const T* values = buffers.in<T>() + row * depth;
@@ -76,7 +76,7 @@ Result<Kernel> PrepareTopK(const NodeView& node) {
                           [values](int32_t a, int32_t b) { return RanksBefore(values, a, b); });
         for (int64_t i = 0; i < k; ++i) {
           buffers.out<T>(0)[row * k + i] = values[order[i]];
-          buffers.out<int32_t>(1)[row * k + i] = order[i];
+          write(buffers.outputs[1], row * k + i, order[i]);
         }
       }
     };

@@ -92,6 +92,28 @@ Result<Kernel> PrepareLogical(const NodeView& node) {
       node, All, [](bool so_far, uint8_t value) { return All ? so_far && value : so_far || value; }, std::identity());
 }
 
+Result<Kernel> PrepareCumsum(const NodeView& node) {
+  const auto& attrs = node.attrs<ops::CumsumAttrs>();
+  const Shape& shape = node.input().shape;
+  const int axis = ops::ReducedAxes(node)[0];
+  const int64_t outer = ElementCount(shape, 0, axis);
+  const int64_t length = shape[axis];
+  const int64_t inner = ElementCount(shape, axis + 1, shape.size());
+  return ForType<float, int32_t, int64_t>(node.input().type, [&]<typename T>(T) {
+    return MakeKernel([=](const Buffers& buffers) {
+      for (int64_t line = 0; line < outer * inner; ++line) {
+        const int64_t start = line / inner * length * inner + line % inner;
+        T sum = 0;
+        for (int64_t step = 0; step < length; ++step) {
+          const int64_t i = start + (attrs.reverse ? length - 1 - step : step) * inner;
+          const T before = std::exchange(sum, Plus(sum, buffers.in<T>()[i]));
+          buffers.out<T>()[i] = attrs.exclusive ? before : sum;
+        }
+      }
+    });
+  });
+}
+
 }  // namespace
 
 void AddReductionOperators(Registry& registry) {
@@ -103,6 +125,7 @@ void AddReductionOperators(Registry& registry) {
   registry.Add({ops::Reduction("REDUCE_MIN"), kNumbers, PrepareExtreme<false>});
   registry.Add({ops::Reduction("REDUCE_ALL"), kBoolean, PrepareLogical<true>});
   registry.Add({ops::Reduction("REDUCE_ANY"), kBoolean, PrepareLogical<false>});
+  registry.Add({ops::Cumsum(), kFloat | kIndices, PrepareCumsum});
 }
 
 }  // namespace allot::kernels

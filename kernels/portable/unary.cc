@@ -70,6 +70,21 @@ Result<Kernel> PrepareGelu(const NodeView& node) {
   });
 }
 
+Result<Kernel> PrepareSign(const NodeView& node) {
+  return ForType<float, double, int32_t, int64_t>(
+      node.input().type, [&]<typename T>(T) { return Mapping<T>(node, [](T x) { return (x > 0) - (x < 0); }); });
+}
+
+Result<Kernel> PrepareBucketize(const NodeView& node) {
+  return ForType<float, double, int32_t, int64_t>(node.input().type, [&]<typename T>(T) {
+    return Mapping<T, int32_t>(node, [boundaries = node.attrs<ops::BucketizeAttrs>().boundaries](T x) {
+      // As in LiteRT, an integer is rounded to float first.
+      const auto value = static_cast<std::common_type_t<T, float>>(x);
+      return std::upper_bound(boundaries.begin(), boundaries.end(), value) - boundaries.begin();
+    });
+  });
+}
+
 void AddActivations(Registry& registry) {
   constexpr PrecisionSet kTabulated = kFloat | kQuantized8;
   registry.Add(Clamping("RELU", ops::ClampRange(ops::Activation::kRelu)));
@@ -87,13 +102,16 @@ void AddActivations(Registry& registry) {
 }  // namespace
 
 void AddUnaryOperators(Registry& registry) {
+  constexpr PrecisionSet kWithDoubles = kFloat | kIndices | PrecisionSet{Precision::kFloat64};
   AddActivations(registry);
+  registry.Add({ops::Unary("SIGN"), kWithDoubles, PrepareSign});
+  registry.Add({ops::Bucketize(), kWithDoubles, PrepareBucketize});
   registry.Add(Numeric("ABS", []<typename T>(T x) { return x < 0 ? Negated(x) : x; }));
   registry.Add(Numeric("NEG", [](auto x) { return Negated(x); }));
-  registry.Add(Numeric("SIGN", [](auto x) { return (x > 0) - (x < 0); }));
   registry.Add(Numeric("SQUARE", [](auto x) { return Times(x, x); }));
   registry.Add(RealFunction("CEIL", kFloat, [](float x) { return std::ceil(x); }));
   registry.Add(RealFunction("COS", kFloat, [](float x) { return std::cos(x); }));
+  registry.Add(RealFunction("ERF", kFloat, [](float x) { return std::erf(x); }));
   registry.Add(RealFunction("EXP", kFloat, [](float x) { return std::exp(x); }));
   registry.Add(RealFunction("FLOOR", kFloat, [](float x) { return std::floor(x); }));
   registry.Add(RealFunction("LOG", kFloat, [](float x) { return std::log(x); }));

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/kernel.h"
 #include "core/ops/activation.h"
+#include "core/ops/weighted.h"
 #include "kernels/portable/requantization.h"
 #include "kernels/portable/wrapping.h"
 
@@ -48,6 +49,12 @@ struct IntegerArithmetic {
   Centered weight_zero_point;
   SumsToCodes to_codes;
 
+  static IntegerArithmetic For(const Tensor& input, const Tensor& weights, const Tensor& output,
+                               ops::Activation activation) {
+    return {static_cast<Centered>(input.quantization.zero_point()),
+            static_cast<Centered>(weights.quantization.zero_point()), SumsToCodes(input, weights, output, activation)};
+  }
+
   Sum Product(Value value, Weight weight) const {
     return static_cast<Centered>(value - value_zero_point) * static_cast<Centered>(weight - weight_zero_point);
   }
@@ -66,10 +73,7 @@ Result<Kernel> ForArithmetic(const Tensor& input, const Tensor& weights, const T
                              ops::Activation activation, Make&& make) {
   if (input.type == DataType::kFloat32) return make(FloatArithmetic{ops::ClampRange(activation)});
   const auto integer = [&]<typename Arithmetic>(std::type_identity<Arithmetic>) {
-    using Centered = typename Arithmetic::Centered;
-    return make(Arithmetic{static_cast<Centered>(input.quantization.zero_point()),
-                           static_cast<Centered>(weights.quantization.zero_point()),
-                           SumsToCodes(input, weights, output, activation)});
+    return make(Arithmetic::For(input, weights, output, activation));
   };
   if (input.type == DataType::kInt8) return integer(std::type_identity<IntegerArithmetic<int8_t, int8_t, int32_t>>());
   if (input.type == DataType::kUInt8)
@@ -79,11 +83,10 @@ Result<Kernel> ForArithmetic(const Tensor& input, const Tensor& weights, const T
   return integer(std::type_identity<IntegerArithmetic<int16_t, int8_t, int64_t>>());
 }
 
-// The same for a node whose inputs are data, weights and bias.
+// The same for a layer's own tensors.
 template <typename Make>
 Result<Kernel> ForArithmetic(const NodeView& node, ops::Activation activation, Make&& make) {
-  return ForArithmetic(node.input(0), node.input(1), node.has_input(2) ? &node.input(2) : nullptr, node.output(),
-                       activation, make);
+  return ForArithmetic(ops::DataOf(node), node.input(1), ops::BiasOf(node), node.output(), activation, make);
 }
 
 }  // namespace allot::kernels
