@@ -107,6 +107,24 @@ Rule ReducesSomething() {
           [](const NodeView& node) { return ops::ReducedAxes(node).empty() ? Violation("none is") : Violation(); }};
 }
 
+Rule SumFits() {
+  constexpr int64_t kMostTerms = 1 << 23;  // Of 8 bits each, in a sum of 32.
+  return {"reduce.terms", fmt::format("a sum of codes must have at most {} terms", kMostTerms), "reduce in two steps",
+          [](const NodeView& node) -> Violation {
+            const int64_t terms = node.input().element_count() / std::max<int64_t>(node.output().element_count(), 1);
+            return IsCodeType(node.input().type) && terms > kMostTerms ? fmt::format("has {}", terms) : Violation();
+          }};
+}
+
+// XNNPACK would saturate plain integers, which wrap around.
+Rule HasQuantization() {
+  return {"output.quantized", "an int8 output must have a quantization", "quantize the model, or cast to float32",
+          [](const NodeView& node) {
+            const Tensor& output = node.output();
+            return output.type == DataType::kInt8 && output.quantization.empty() ? Violation("has none") : Violation();
+          }};
+}
+
 Rule UnitBeta() {
   return {"softmax.beta", "beta must be 1", "multiply the logits by beta first", [](const NodeView& node) -> Violation {
             const float beta = node.attrs<ops::SoftmaxAttrs>().beta;
@@ -126,9 +144,9 @@ std::vector<OperatorRow> ElementwiseRows() {
   // XNNPACK folds a clamp into the operator before it, which is right only if both yield the same codes.
   const OperatorSupport clamps = {kFloatOr8Bit, {rules::SameQuantization()}};
   return {
-      {"ADD", {kFloatOr8Bit, {SumRatios()}}, Binary<xnn_binary_add>},
-      {"SUB", {kFloatOr8Bit, {SumRatios()}}, Binary<xnn_binary_subtract>},
-      {"MUL", {kFloatOr8Bit, {ProductRatio()}}, Binary<xnn_binary_multiply>},
+      {"ADD", {kFloatOr8Bit, {SumRatios(), HasQuantization()}}, Binary<xnn_binary_add>},
+      {"SUB", {kFloatOr8Bit, {SumRatios(), HasQuantization()}}, Binary<xnn_binary_subtract>},
+      {"MUL", {kFloatOr8Bit, {ProductRatio(), HasQuantization()}}, Binary<xnn_binary_multiply>},
       {"DIV", {kFloat}, Binary<xnn_binary_divide>},
       {"MAXIMUM", {kFloat}, Binary<xnn_binary_maximum>},
       {"MINIMUM", {kFloat}, Binary<xnn_binary_minimum>},
@@ -160,8 +178,8 @@ std::vector<OperatorRow> ElementwiseRows() {
       {"QUANTIZE", {kQuantized8, {PlainConversion(), ConversionRatio()}}, Unary<xnn_unary_convert>},
       {"DEQUANTIZE", {kQuantized8, {PlainConversion()}}, Unary<xnn_unary_convert>},
 
-      {"MEAN", {kFloatOr8Bit, {ReducesSomething()}}, Reduce<xnn_reduce_mean>},
-      {"SUM", {kFloat, {ReducesSomething()}}, Reduce<xnn_reduce_sum>},
+      {"MEAN", {kFloatOr8Bit, {ReducesSomething(), SumFits()}}, Reduce<xnn_reduce_mean>},
+      {"SUM", {kFloatOr8Bit, {ReducesSomething(), SumFits()}}, Reduce<xnn_reduce_sum>},
       {"SOFTMAX", {kFloat, {UnitBeta()}}, DefineSoftmax},
   };
 }

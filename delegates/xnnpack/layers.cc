@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/ops/convolution.h"
 #include "core/ops/matrix.h"
 #include "core/ops/pooling.h"
 #include "core/ops/resize.h"
+#include "core/ops/transposed_convolution.h"
+#include "core/ops/weighted.h"
 #include "core/rules.h"
 #include "delegates/xnnpack/operators.h"
 
@@ -25,14 +28,14 @@ struct Axis {
 };
 
 // XNNPACK quantizes activations on the fly only for symmetric int8 weights.
-SubgraphBuilder::Layer DefineLayer(SubgraphBuilder& builder, const NodeView& node, int channel_axis,
-                                   int quantized_axes) {
+SubgraphBuilder::Layer DefineLayer(SubgraphBuilder& builder, const NodeView& node, int channel_axis, int quantized_axes,
+                                   int64_t matrices = 1) {
   const Tensor& weights = node.input(1);
   const bool symmetric =
       weights.type == DataType::kInt8 &&
       std::ranges::all_of(weights.quantization.zero_points, [](int32_t point) { return point == 0; });
-  return builder.DefineLayer(node.input(0), weights, channel_axis, node.has_input(2) ? &node.input(2) : nullptr,
-                             {symmetric ? quantized_axes : 0});
+  return builder.DefineLayer(ops::DataOf(node), weights, channel_axis, ops::BiasOf(node),
+                             {symmetric ? quantized_axes : 0, matrices});
 }
 
 xnn_status DefineConv(SubgraphBuilder& builder, const NodeView& node) {
@@ -58,6 +61,51 @@ xnn_status DefineDepthwise(SubgraphBuilder& builder, const NodeView& node) {
       builder.subgraph(), y.before, x.after, y.after, x.before, y.filter, x.filter, y.stride, x.stride, y.dilation,
       x.dilation, static_cast<uint32_t>(window.output_channels / window.input_channels), window.input_channels,
       range.min, range.max, layer.input, layer.weights, layer.bias, builder.Value(node.output()), 0);
+}
+
+// A negative padding at the end is what XNNPACK calls an adjustment.
+xnn_status DefineTransposed(SubgraphBuilder& builder, const NodeView& node) {
+  ops::Window2d window = ops::TransposedWindow(node);
+  const auto take_adjustment = [](ops::WindowAxis& axis) {
+    const int64_t adjustment = std::max<int64_t>(-axis.pad_after, 0);
+    axis.pad_after += adjustment;
+    return static_cast<uint32_t>(adjustment);
+  };
+  const uint32_t extra_rows = take_adjustment(window.y);
+  const uint32_t extra_columns = take_adjustment(window.x);
+  const Axis y(window.y);
+  const Axis x(window.x);
+  const Range<float> range = ops::ClampRange(node.attrs<ops::ConvAttrs>().activation);
+  const auto layer = DefineLayer(builder, node, 0, 3);
+  return xnn_define_deconvolution_2d(builder.subgraph(), y.before, x.after, y.after, x.before, extra_rows,
+                                     extra_columns, y.filter, x.filter, y.stride, x.stride, 1, 1, 1,
+                                     window.input_channels, window.output_channels, range.min, range.max, layer.input,
+                                     layer.weights, layer.bias, builder.Value(node.output()), 0);
+}
+
+// XNNPACK transposes only the right operand by itself.
+uint32_t TransposeMatrices(SubgraphBuilder& builder, const Tensor& matrices) {
+  Shape shape = matrices.shape;
+  std::vector<size_t> permutation(shape.size());
+  std::iota(permutation.begin(), permutation.end(), 0);
+  std::swap(shape.end()[-2], shape.back());
+  std::swap(permutation.end()[-2], permutation.back());
+  const uint32_t transposed = builder.Temporary(matrices, shape);
+  builder.Try(xnn_define_static_transpose(builder.subgraph(), permutation.size(), permutation.data(),
+                                          builder.Value(matrices), transposed, 0),
+              "transposing");
+  return transposed;
+}
+
+xnn_status DefineBatchMatMul(SubgraphBuilder& builder, const NodeView& node) {
+  const auto& attrs = node.attrs<ops::BatchMatMulAttrs>();
+  // Rows are quantized on the fly only if they are in place, and each is used by one matrix of the output.
+  const bool plain_rows = !attrs.transpose_left && ops::BatchShape(node.input()) == ops::BatchShape(node.output());
+  const auto layer = DefineLayer(builder, node, ops::ColumnAxis(node), plain_rows ? 1 : 0,
+                                 ElementCount(ops::BatchShape(node.input(1))));
+  const uint32_t left = attrs.transpose_left ? TransposeMatrices(builder, node.input()) : layer.input;
+  return xnn_define_batch_matrix_multiply(builder.subgraph(), left, layer.weights, builder.Value(node.output()),
+                                          attrs.transpose_right ? XNN_FLAG_TRANSPOSE_B : 0);
 }
 
 xnn_status DefineFullyConnected(SubgraphBuilder& builder, const NodeView& node) {
@@ -108,6 +156,38 @@ Rule WindowFits(ops::Window2d (*window_of)(const NodeView&)) {
           }};
 }
 
+Rule OutputFits() {
+  return {"transposed.output", "the output must end within the last patch or its stride, and be a stride long at least",
+          "give it the output size that the padding mode implies", [](const NodeView& node) -> Violation {
+            const ops::Window2d window = ops::TransposedWindow(node);
+            for (const ops::WindowAxis& axis : {window.y, window.x}) {
+              if (axis.pad_after <= -axis.stride || axis.pad_after >= axis.filter || axis.output < axis.stride)
+                return fmt::format("is {}x{}", window.y.output, window.x.output);
+            }
+            return {};
+          }};
+}
+
+// rules::ConstantWeights, wherever the layer has its bias.
+Rule ConstantLayer() {
+  Rule rule = rules::ConstantWeights();
+  rule.check = [](const NodeView& node) -> Violation {
+    const Tensor* bias = ops::BiasOf(node);
+    if (!node.input(1).constant) return "the weights are computed at run time";
+    return bias && !bias->constant ? Violation("the bias is computed at run time") : Violation();
+  };
+  return rule;
+}
+
+// The matrix products can pack float32 weights at each run.
+Rule UnlessFloat(Rule rule) {
+  rule.exemption = "the precision is float32";
+  rule.check = [check = rule.check](const NodeView& node) {
+    return node.precision() == Precision::kFloat32 ? Violation() : check(node);
+  };
+  return rule;
+}
+
 Rule IntegerWeights() {
   return {"weights.quantization", "int8 weights must have the zero point 0, and uint8 weights one scale",
           "quantize the model with a current converter", [](const NodeView& node) -> Violation {
@@ -120,7 +200,7 @@ Rule IntegerWeights() {
 }
 
 std::vector<double> SumScales(const NodeView& node) {
-  const double input_to_output = double{node.input().quantization.scale()} / node.output().quantization.scale();
+  const double input_to_output = double{ops::DataOf(node).quantization.scale()} / node.output().quantization.scale();
   std::vector<double> ratios;
   for (const float scale : node.input(1).quantization.scales) ratios.push_back(scale * input_to_output);
   return ratios;
@@ -154,15 +234,22 @@ Rule OneResizeMode() {
 }  // namespace
 
 std::vector<OperatorRow> LayerRows() {
-  const auto weighted = [](std::vector<Rule> own_rules) {
-    own_rules.insert(own_rules.begin(), {rules::ConstantWeights(), IntegerWeights(),
+  constexpr PrecisionSet kHybrid = {Precision::kDynamicRange};
+  const auto weighted = [&](Rule constancy, std::vector<Rule> own_rules) {
+    own_rules.insert(own_rules.begin(), {std::move(constancy), IntegerWeights(),
                                          ScaleRatio("the scale of the sums over the output's", -32, 8, SumScales)});
-    return OperatorSupport{kFloatOr8Bit | PrecisionSet{Precision::kDynamicRange}, std::move(own_rules)};
+    return OperatorSupport{kFloatOr8Bit | kHybrid, std::move(own_rules)};
   };
+  const Rule constant = ConstantLayer();
   return {
-      {"CONV_2D", weighted({WindowFits(ops::ConvWindow)}), DefineConv},
-      {"DEPTHWISE_CONV_2D", weighted({WindowFits(ops::DepthwiseWindow)}), DefineDepthwise},
-      {"FULLY_CONNECTED", weighted({}), DefineFullyConnected},
+      {"CONV_2D", weighted(constant, {WindowFits(ops::ConvWindow)}), DefineConv},
+      {"DEPTHWISE_CONV_2D", weighted(constant, {WindowFits(ops::DepthwiseWindow)}), DefineDepthwise},
+      {"TRANSPOSE_CONV", weighted(constant, {WindowFits(ops::TransposedWindow), OutputFits()}), DefineTransposed},
+      {"Convolution2DTransposeBias",
+       {kFloat, {constant, WindowFits(ops::TransposedWindow), OutputFits()}},
+       DefineTransposed},
+      {"FULLY_CONNECTED", weighted(UnlessFloat(constant), {}), DefineFullyConnected},
+      {"BATCH_MATMUL", {kFloat | kHybrid, {UnlessFloat(constant)}}, DefineBatchMatMul},
       {"AVERAGE_POOL_2D", {kFloat, {WindowFits(ops::PoolWindow), PoolsSeveral()}}, DefineAveragePool},
       {"MAX_POOL_2D",
        {kFloatOr8Bit, {WindowFits(ops::PoolWindow), PoolsSeveral(), PoolSkipsNothing(), rules::SameQuantization()}},

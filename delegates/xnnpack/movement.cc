@@ -8,6 +8,7 @@
 #include "core/ops/slicing.h"
 #include "core/rules.h"
 #include "delegates/xnnpack/operators.h"
+#include "kernels/portable/conversion.h"
 
 namespace allot::xnnpack {
 namespace {
@@ -108,8 +109,14 @@ xnn_status DefinePad(SubgraphBuilder& builder, const NodeView& node) {
   std::vector<size_t> before;
   std::vector<size_t> after;
   for (size_t i = 0; i < margins.size(); ++i) (i % 2 == 0 ? before : after).push_back(margins[i]);
-  return xnn_define_static_constant_pad(builder.subgraph(), before.data(), after.data(), 0, builder.Value(node.input()),
-                                        builder.Value(node.output()), 0);
+  float value = 0;
+  if (node.has_input(2)) {
+    const Result<Bytes> reals = kernels::FloatValues(node.input(2));
+    if (!reals.ok()) return xnn_status_out_of_memory;
+    value = reals->as<float>()[0];
+  }
+  return xnn_define_static_constant_pad(builder.subgraph(), before.data(), after.data(), value,
+                                        builder.Value(node.input()), builder.Value(node.output()), 0);
 }
 
 xnn_status DefineTranspose(SubgraphBuilder& builder, const NodeView& node) {
@@ -140,9 +147,11 @@ Rule HasAxes() {
           [](const NodeView& node) { return node.input().rank() == 0 ? Violation("is a scalar") : Violation(); }};
 }
 
-Rule NoPaddingValue() {
-  return {"pad.value", "the padding value must be left out", "pad with zeros",
-          [](const NodeView& node) { return node.has_input(2) ? Violation("is given") : Violation(); }};
+Rule ConstantPaddingValue() {
+  return {"pad.value", "the padding value must be constant", "freeze it when exporting the model",
+          [](const NodeView& node) {
+            return node.has_input(2) && !node.input(2).constant ? Violation("is computed at run time") : Violation();
+          }};
 }
 
 }  // namespace
@@ -172,7 +181,8 @@ std::vector<OperatorRow> MovementRows() {
        }},
       {"SLICE", moves({HasAxes()}), DefineSlice},
       {"STRIDED_SLICE", moves({HasAxes(), UnitSteps()}), DefineSlice},
-      {"PAD", moves({HasAxes(), NoPaddingValue()}), DefinePad},
+      {"PAD", moves({HasAxes(), ConstantPaddingValue()}), DefinePad},
+      {"PADV2", moves({HasAxes(), ConstantPaddingValue()}), DefinePad},
       {"TRANSPOSE", moves({HasAxes()}), DefineTranspose},
       {"DEPTH_TO_SPACE", moves(), MoveBlocks<xnn_define_depth_to_space_2d>},
       {"SPACE_TO_DEPTH", moves(), MoveBlocks<xnn_define_space_to_depth_2d>},

@@ -70,12 +70,17 @@ uint32_t SubgraphBuilder::Temporary(const TensorInfo& like, const Shape& shape) 
 
 SubgraphBuilder::Layer SubgraphBuilder::DefineLayer(const Tensor& input, const Tensor& weights, int channel_axis,
                                                     const Tensor* bias, Hybrid hybrid) {
+  if (!weights.constant || (bias && !bias->constant)) {
+    return {Value(input), Value(weights), bias ? Value(*bias) : XNN_INVALID_VALUE_ID};
+  }
   const bool is_hybrid = input.type == DataType::kFloat32 && IsCodeType(weights.type);
   const bool expands = is_hybrid && hybrid.quantized_axes == 0;
   const bool per_channel = IsCodeType(weights.type) && !expands && (is_hybrid || weights.quantization.per_axis());
   const auto scales_times = [&](float factor) {
-    std::vector<float> scales(weights.shape[channel_axis]);
-    for (size_t i = 0; i < scales.size(); ++i) scales[i] = weights.quantization.scale(static_cast<int64_t>(i)) * factor;
+    std::vector<float> scales(weights.shape[channel_axis] * hybrid.matrices);
+    for (int64_t i = 0; i < std::ssize(scales); ++i) {
+      scales[i] = weights.quantization.scale(i % weights.shape[channel_axis]) * factor;
+    }
     return scales;
   };
 

@@ -41,8 +41,11 @@ class SubgraphBuilder {
   struct Hybrid {
     // The input is quantized at each run, with one scale over this many inner axes. 0 expands the weights instead.
     int quantized_axes;
+    // How many matrices the weights stack. XNNPACK wants the channels' scales once for each.
+    int64_t matrices = 1;
   };
-  // The operands of a convolution or a matrix product. `bias` may be null.
+  // The operands of a convolution or a matrix product. `bias` may be null. Only float32 weights and bias may be
+  // computed.
   Layer DefineLayer(const Tensor& input, const Tensor& weights, int channel_axis, const Tensor* bias, Hybrid hybrid);
 
   // The constants that XNNPACK reads at each run. Weights it packs into memory of its own, so those go with the

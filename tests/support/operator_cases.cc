@@ -89,6 +89,82 @@ void AddLayers(Cases& cases) {
   }
 }
 
+// Makes the last node, a CONV_2D, the transposed one with the same operands.
+void TransposeLastConvolution(GraphBuilder& b, const std::vector<double>& output_shape) {
+  const std::string op = output_shape.empty() ? "Convolution2DTransposeBias" : "TRANSPOSE_CONV";
+  Node& node = b.graph().nodes.back();
+  node.op = AllOperators()->Find(op);
+  b.graph().source_operators.back().type = op;
+  if (!output_shape.empty()) node.inputs = {b.Ints(output_shape), node.inputs[1], node.inputs[0], node.inputs[2]};
+}
+
+void AddTransposedLayers(Cases& cases) {
+  struct Layer {
+    Shape input;
+    Shape weights;
+    std::vector<double> output;
+    ops::ConvAttrs attributes;
+  };
+  const Layer layers[] = {
+      {{2, 4, 5, 19}, {7, 3, 3, 19}, {2, 8, 10, 7}, {Padding::kSame, {2, 2}, {}, Activation::kRelu}},
+      {{1, 4, 3, 5}, {17, 4, 5, 5}, {1, 7, 3, 17}, {Padding::kSame, {2, 1}}},
+      {{2, 3, 4, 8}, {9, 2, 2, 8}, {2, 6, 8, 9}, {Padding::kValid, {2, 2}}},
+      {{1, 3, 3, 3}, {4, 3, 4, 3}, {1, 8, 12, 4}, {Padding::kValid, {2, 3}}},
+      {{2, 3, 2, 6}, {3, 1, 2, 6}, {2, 6, 8, 3}, {Padding::kSame, {2, 4}}},
+      {{1, 5, 4, 4}, {5, 3, 3, 4}, {1, 5, 4, 5}, {}},
+  };
+  for (const Layer& layer : layers) {
+    const auto add = [&](DataType weights, const std::vector<double>& output, bool has_bias = true) {
+      cases.Add(layer.input, [&](GraphBuilder& b, int x) {
+        b.Layer("CONV_2D", x, layer.weights, layer.attributes, weights);
+        TransposeLastConvolution(b, output);
+        if (!has_bias) b.graph().nodes.back().inputs.pop_back();
+      });
+    };
+    add(kFloat32, layer.output);
+    add(kFloat32, layer.output, false);
+    if (cases.type != kFloat32) continue;
+    add(kInt8, layer.output);
+    add(kFloat32, {});
+  }
+}
+
+void AddProducts(Cases& cases) {
+  struct Product {
+    Shape left;
+    Shape right;
+    ops::BatchMatMulAttrs attributes;
+  };
+  const Product products[] = {
+      {{3, 5, 21}, {3, 21, 19}, {}},
+      {{2, 3, 7, 9}, {11, 9}, {.transpose_right = true}},
+      {{2, 3, 7, 9}, {3, 33, 9}, {.transpose_right = true}},
+      {{2, 1, 6, 5}, {3, 6, 17}, {.transpose_left = true}},
+      {{4, 10}, {2, 10, 3}, {}},
+      {{7, 4}, {5, 7}, {true, true}},
+  };
+  const Kind result = Spanning(cases.type, 12);
+  for (const Product& product : products) {
+    const auto add = [&](const Kind& kind, bool constant) {
+      cases.Add(product.left, [&](GraphBuilder& b, int x) {
+        const int y = constant ? b.RandomConstant(kind, product.right) : b.Input(kind, product.right);
+        b.Op("BATCH_MATMUL", {x, y}, result, product.attributes);
+      });
+    };
+    add(cases.kind, false);
+    add(cases.kind, true);
+    if (cases.type == kFloat32) add(Quantized(kInt8, 0.01F), true);
+  }
+  if (cases.type != kFloat32) return;
+  for (const bool computed_weights : {false, true}) {
+    cases.Add({2, 3, 37}, [&](GraphBuilder& b, int x) {
+      const int weights = computed_weights ? b.Input({}, {19, 37}) : b.RandomConstant({}, {19, 37});
+      const int bias = computed_weights ? b.RandomConstant({}, {19}) : b.Input({}, {19});
+      b.Op("FULLY_CONNECTED", {x, weights, bias}, ops::FullyConnectedAttrs{Activation::kRelu, computed_weights});
+    });
+  }
+}
+
 void AddWindows(Cases& cases) {
   for (const char* op : {"AVERAGE_POOL_2D", "MAX_POOL_2D", "L2_POOL_2D"}) {
     cases.Steered(op, {2, 7, 9, 67}, {}, ops::PoolAttrs{Padding::kSame, {2, 2}, {3, 3}});
@@ -183,6 +259,8 @@ void AddMovement(Cases& cases) {
   cases.Steered("BROADCAST_TO", {3, 1}, {{2, 3, 5}});
   cases.Steered("DEPTH_TO_SPACE", {1, 2, 3, 12}, {}, ops::BlockAttrs{2});
   cases.Steered("SPACE_TO_DEPTH", {2, 4, 6, 3}, {}, ops::BlockAttrs{2});
+  cases.Steered("SPACE_TO_BATCH_ND", {2, 7, 5, 3}, {{3, 2}, {1, 1, 1, 0}});
+  cases.Steered("BATCH_TO_SPACE_ND", {12, 3, 3, 5}, {{3, 2}, {1, 1, 0, 1}});
   cases.Steered("GATHER", {2, 5, 3}, {{4, 0, 0, 2}}, ops::GatherAttrs{.axis = 1});
   cases.Steered("SPLIT_V", {2, 9, 3}, {{2, -1, 4}, {1}}, {}, 3);
   cases.Steered("UNPACK", {4, 3, 5}, {}, ops::AxisAttrs{1}, 3);
@@ -191,6 +269,10 @@ void AddMovement(Cases& cases) {
   cases.Add({3, 4}, [&](GraphBuilder& b, int x) {
     b.Op("PADV2", {x, b.Ints({1, 0, 2, 2}), b.RandomConstant(cases.kind, {})});
   });
+  cases.Add({3, 4},
+            [&](GraphBuilder& b, int x) { b.Op("DILATE", {x, b.Ints({2, 3}), b.RandomConstant(cases.kind, {})}); });
+  cases.Add({}, [&](GraphBuilder& b, int x) { b.Op("FILL", {b.Ints({3, 7}), x}, cases.kind); });
+  cases.Steered("ZEROS_LIKE", {3, 7}, {});
   cases.Add({3, 4},
             [&](GraphBuilder& b, int x) { b.Op("PACK", {x, b.Input(cases.kind, {3, 4}), x}, ops::AxisAttrs{-1}); });
   cases.Add({2, 3, 5}, [&](GraphBuilder& b, int x) {
@@ -208,7 +290,8 @@ void AddMovement(Cases& cases) {
 std::vector<OperatorCase> OperatorCases(DataType type) {
   Cases cases(type);
   if (type != kInt32) {
-    for (const auto add : {AddLayers, AddWindows, AddUnary, AddConversions}) add(cases);
+    for (const auto add : {AddLayers, AddTransposedLayers, AddProducts, AddWindows, AddUnary, AddConversions})
+      add(cases);
   }
   for (const auto add : {AddBinary, AddReductions, AddMovement}) add(cases);
   return std::move(cases.list);

@@ -68,6 +68,12 @@ TEST(Xnnpack, RefusesWhatItsApiCannotExpress) {
   const int x = b.Input({}, {1, 4, 4, 2});
   b.Op("CONV_2D", {x, b.Input({}, {3, 1, 1, 2})}, ops::ConvAttrs{});
   EXPECT_THAT(Broken(b), ElementsAre("weights.constant"));
+  b.Op("TRANSPOSE_CONV", {b.Ints({1, 9, 4, 3}), b.RandomConstant({}, {3, 1, 1, 2}), x}, Kind{}, ops::ConvAttrs{});
+  EXPECT_THAT(Broken(b), ElementsAre("transposed.output"));
+  b.Op("PADV2", {x, b.Ints({0, 0, 1, 1, 1, 1, 0, 0}), b.Input({}, {})});
+  EXPECT_THAT(Broken(b), ElementsAre("pad.value"));
+  b.Op("ADD", {b.Input({kInt8}, {2}), b.Input({kInt8}, {2})});
+  EXPECT_THAT(Broken(b), ElementsAre("output.quantized"));
   b.Op("SOFTMAX", {x}, ops::SoftmaxAttrs{2});
   EXPECT_THAT(Broken(b), ElementsAre("softmax.beta"));
   b.Op("STRIDED_SLICE", {x, b.Ints({0, 0}), b.Ints({1, 4}), b.Ints({1, 2})}, ops::StridedSliceAttrs{});
