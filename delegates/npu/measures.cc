@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/ops/matrix.h"
 #include "core/ops/normalization.h"
 #include "core/ops/padding.h"
 #include "core/ops/reduction.h"
@@ -78,6 +79,7 @@ Values PlaneBytes(const NodeView& node) {
 }
 
 Values WeightDepth(const NodeView& node) {
+  if (AttributesIf<ops::BatchMatMulAttrs>(node)) return ValuesOf(ops::ProductSizeOf(node).depth);
   return node.type() == "FULLY_CONNECTED" ? ValuesOf(node.input(1).shape[1]) : Values();
 }
 

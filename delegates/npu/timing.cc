@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/operator.h"
+#include "core/ops/matrix.h"
 #include "delegates/npu/windows.h"
 
 namespace allot::npu {
@@ -12,17 +13,18 @@ namespace {
 double Groups(int64_t count, double size) { return std::ceil(static_cast<double>(count) / size); }
 
 // Channels that do not fill the array's lanes cost as much as those that do. Layers without weights only stream.
+// A transposed convolution is taken to be a plain one of its input with zeros between the pixels, so it pays for those.
 double Cycles(const NodeView& node, const Hardware& hardware, const Lanes& lanes) {
   if (node.def().weights == kNoTensor || node.output().element_count() == 0) return 0;
-  const Tensor& weights = node.input(node.def().weights);
+  const int64_t depth =
+      node.type() == "BATCH_MATMUL" ? ops::ProductSizeOf(node).depth : node.input(node.def().weights).shape.back();
   const int64_t channels = node.output().shape.back();
   const double pixels =
       Groups(node.output().element_count() / channels, hardware.pixel_multiple) * hardware.pixel_multiple;
   const auto window = WindowOf(node);
   const double taps = window ? static_cast<double>(window->y.filter * window->x.filter) : 1;
   if (node.type() == "DEPTHWISE_CONV_2D") return pixels * taps * Groups(channels, lanes.depthwise);
-  return pixels * std::max(hardware.least_cycles, taps * Groups(weights.shape.back(), lanes.input)) *
-         Groups(channels, lanes.output);
+  return pixels * std::max(hardware.least_cycles, taps * Groups(depth, lanes.input)) * Groups(channels, lanes.output);
 }
 
 }  // namespace

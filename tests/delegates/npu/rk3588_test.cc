@@ -59,6 +59,21 @@ TEST_F(Rk3588, DepthwiseAndFullyConnected) {
   EXPECT_THAT(Layer("FULLY_CONNECTED", {1, 8193}, {1, 8193}, ops::FullyConnectedAttrs{}), ElementsAre("matmul.depth"));
 }
 
+TEST_F(Rk3588, TransposedConvolutionsAndProducts) {
+  const auto transposed = [&](int64_t kernel, int64_t stride) {
+    const int shape = b.Ints({1, 2 * static_cast<double>(stride), 2, 1});
+    b.Op("TRANSPOSE_CONV", {shape, In({1, kernel, 1, 1}), In({1, 2, 2, 1})}, Spanning(kInt8, 1),
+         ops::ConvAttrs{.stride = {stride, 1}});
+    return Broken();
+  };
+  EXPECT_THAT(transposed(31, 8), IsEmpty());
+  EXPECT_THAT(transposed(32, 1), ElementsAre("conv.kernel", "conv.padding"));
+  EXPECT_THAT(transposed(3, 3), ElementsAre("transposed.stride"));
+  EXPECT_THAT(Op("BATCH_MATMUL", {In({1, 8192}), In({8192, 2})}, ops::BatchMatMulAttrs{}), IsEmpty());
+  EXPECT_THAT(Op("BATCH_MATMUL", {In({8193, 1}), In({8193, 2})}, ops::BatchMatMulAttrs{.transpose_left = true}),
+              ElementsAre("matmul.depth"));
+}
+
 TEST_F(Rk3588, PoolsAndReductions) {
   const int x = In({1, 16, 16, 4});
   EXPECT_THAT(Op("MAX_POOL_2D", {x}, ops::PoolAttrs{Padding::kSame, {8, 8}, {7, 7}}), IsEmpty());
