@@ -1,0 +1,7 @@
+allot_test(tensor_operators LINKS allot_flatbuffers SOURCES
+  examples.cc
+  indexing_test.cc
+  layers_test.cc
+  mediapipe_options_test.cc
+  numeric_test.cc)
+target_include_directories(tensor_operators_test SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
