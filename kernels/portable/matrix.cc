@@ -57,7 +57,7 @@ Result<Kernel> PrepareFullyConnected(const NodeView& node) {
   ALLOT_ASSIGN(const Bytes unshuffled, attrs.shuffled ? Unshuffled(node.input(1)) : Bytes());
   // Sums of 64 bits take a bias of either width.
   const IndexReader read_bias(node.has_input(2) ? node.input(2) : node.output());
-  const auto make = [&]<typename A>(A arithmetic) {
+  const auto make = [&]<typename A>(const A& arithmetic) {
     return MakeKernel([=](const Buffers& buffers) {
       using Weight = typename A::Weight;
       using Sum = typename A::Sum;

@@ -56,7 +56,7 @@ void ConvolveTransposed(const Arithmetic& arithmetic, const ops::Window2d& windo
 }
 
 Result<Kernel> PrepareTransposed(const NodeView& node) {
-  return ForArithmetic(node, node.attrs<ops::ConvAttrs>().activation, [&](auto arithmetic) {
+  return ForArithmetic(node, node.attrs<ops::ConvAttrs>().activation, [&](const auto& arithmetic) {
     return MakeKernel([arithmetic, window = ops::TransposedWindow(node), inputs = ops::LayerInputs::Of(node)](
                           const Buffers& buffers) { ConvolveTransposed(arithmetic, window, inputs, buffers); });
   });

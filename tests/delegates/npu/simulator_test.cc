@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/ops/convolution.h"
+#include "core/ops/matrix.h"
 #include "tests/support/conformance.h"
 #include "tests/support/running.h"
 #include "tests/support/status_matchers.h"
@@ -48,6 +49,19 @@ TEST(NpuSimulator, TimeFollowsTheCycleCount) {
   EXPECT_NEAR(ModelledUs(DataType::kInt8, 128), 518.4 / 0.82 + 5, 0.01);
   EXPECT_EQ(ModelledUs(DataType::kInt8, 97), ModelledUs(DataType::kInt8, 128));
   EXPECT_NEAR(ModelledUs(DataType::kFloat32, 128), 2 * 518.4 / 0.82 + 5, 0.01);
+}
+
+TEST(NpuSimulator, ProductsAndTransposedConvolutionsCountCyclesByTheirOutput) {
+  const Kind codes = Spanning(DataType::kInt8, 1);
+  GraphBuilder b;
+  const int product =
+      b.Op("BATCH_MATMUL", {b.Input(codes, {256, 1024}), b.Input(codes, {1024, 256})}, ops::BatchMatMulAttrs{});
+  const int picture = b.Op(
+      "TRANSPOSE_CONV", {b.Ints({1, 60, 60, 128}), b.Input(codes, {128, 3, 3, 128}), b.Input(codes, {1, 30, 30, 128})},
+      codes, ops::ConvAttrs{.stride = {2, 2}});
+  const Plan plan = ValueOf(Explain(b.Build({product, picture}), WithFp16()));
+  EXPECT_NEAR(plan.nodes[0].estimated_us, 256 * (1024 / 32.0) * (256 / 32.0) / 820 + 5, 0.01);
+  EXPECT_EQ(plan.nodes[1].estimated_us, ModelledUs(DataType::kInt8, 128));
 }
 
 TEST(NpuSimulator, ItsTimeIsLabelledSimulated) {
