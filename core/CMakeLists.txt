@@ -13,10 +13,13 @@ allot_component(allot_core IN allot SOURCES
   ops/control_flow.cc
   ops/conversion.cc
   ops/convolution.cc
+  ops/convolution_3d.cc
   ops/densify.cc
   ops/detection.cc
   ops/elementwise.cc
   ops/gather.cc
+  ops/generation.cc
+  ops/interleaving.cc
   ops/joining.cc
   ops/matrix.cc
   ops/normalization.cc
@@ -30,8 +33,13 @@ allot_component(allot_core IN allot SOURCES
   ops/reshape.cc
   ops/resize.cc
   ops/resources.cc
+  ops/scatter.cc
+  ops/searching.cc
   ops/slicing.cc
+  ops/spectral.cc
   ops/svdf.cc
+  ops/transposed_convolution.cc
+  ops/updating.cc
   ops/weighted.cc
   ops/window.cc
   passes/cancel_rearrangements.cc

@@ -1,13 +1,19 @@
 allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
+  portable/argmax_pooling.cc
   portable/binary.cc
+  portable/bitwise.cc
+  portable/cast.cc
   portable/conversion.cc
   portable/convolution.cc
+  portable/convolution_3d.cc
   portable/densify.cc
   portable/detection.cc
   portable/engine_operators.cc
   portable/float_fallback.cc
   portable/gather.cc
+  portable/generation.cc
   portable/integer_lstm.cc
+  portable/interleaving.cc
   portable/kernels.cc
   portable/logic.cc
   portable/matrix.cc
@@ -19,6 +25,11 @@ allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
   portable/reduction.cc
   portable/requantization.cc
   portable/resize.cc
+  portable/scatter.cc
+  portable/searching.cc
   portable/skip_grams.cc
+  portable/spectral.cc
   portable/svdf.cc
-  portable/unary.cc)
+  portable/transposed_convolution.cc
+  portable/unary.cc
+  portable/updating.cc)

@@ -26,6 +26,10 @@ struct WindowAxis {
 
   // `stride` and `dilation` must be positive.
   static WindowAxis Slide(Padding padding, int64_t input, int64_t filter, int64_t stride, int64_t dilation = 1);
+  // The reverse, for a transposed convolution: the filter slides over the output, so origin() takes an input position.
+  // `pad_after` is negative where the output reaches past the last tap.
+  static WindowAxis Spread(Padding padding, int64_t input, int64_t output, int64_t filter, int64_t stride,
+                           int64_t dilation = 1);
 
   // The same over an input that has these further margins.
   WindowAxis Padded(int64_t before, int64_t after) const;

@@ -8,13 +8,35 @@ namespace allot::kernels {
 
 std::shared_ptr<Registry> FullRegistry() {
   auto registry = std::make_shared<Registry>();
-  for (const auto add :
-       {AddBinaryOperators, AddConversionOperators, AddConvolutionOperators, AddDensifyOperator, AddDetectionOperators,
-        AddEngineOperators, AddGatherOperators, AddLogicOperators, AddMatrixOperators, AddMovementOperators,
-        AddNormalizationOperators, AddPoolingOperators, AddRankingOperators, AddRecurrentOperators,
-        AddReductionOperators, AddResizeOperators, AddSvdfOperator, AddUnaryOperators}) {
-    add(*registry);
-  }
+  AddArgmaxPoolingOperators(*registry);
+  AddBinaryOperators(*registry);
+  AddBitwiseOperators(*registry);
+  AddCastOperators(*registry);
+  AddConversionOperators(*registry);
+  AddConvolution3dOperators(*registry);
+  AddConvolutionOperators(*registry);
+  AddDensifyOperator(*registry);
+  AddDetectionOperators(*registry);
+  AddEngineOperators(*registry);
+  AddGatherOperators(*registry);
+  AddGenerationOperators(*registry);
+  AddInterleavingOperators(*registry);
+  AddLogicOperators(*registry);
+  AddMatrixOperators(*registry);
+  AddMovementOperators(*registry);
+  AddNormalizationOperators(*registry);
+  AddPoolingOperators(*registry);
+  AddRankingOperators(*registry);
+  AddRecurrentOperators(*registry);
+  AddReductionOperators(*registry);
+  AddResizeOperators(*registry);
+  AddScatterOperators(*registry);
+  AddSearchingOperators(*registry);
+  AddSpectralOperators(*registry);
+  AddSvdfOperator(*registry);
+  AddTransposedConvolutionOperators(*registry);
+  AddUnaryOperators(*registry);
+  AddUpdatingOperators(*registry);
   return registry;
 }
 

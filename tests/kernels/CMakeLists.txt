@@ -1,1 +1,8 @@
 allot_test(kernels SOURCES detection_test.cc known_values_test.cc quantized_test.cc)
+allot_test(tensor_operators LINKS allot_flatbuffers SOURCES
+  examples.cc
+  indexing_test.cc
+  layers_test.cc
+  mediapipe_options_test.cc
+  numeric_test.cc)
+target_include_directories(tensor_operators_test SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
