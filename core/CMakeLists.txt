@@ -16,11 +16,13 @@ allot_component(allot_core IN allot SOURCES
   ops/elementwise.cc
   ops/gather.cc
   ops/joining.cc
+  ops/lookup.cc
   ops/matrix.cc
   ops/normalization.cc
   ops/opaque.cc
   ops/padding.cc
   ops/pooling.cc
+  ops/random.cc
   ops/rearranging.cc
   ops/recurrent.cc
   ops/recurrent_checks.cc
@@ -28,6 +30,8 @@ allot_component(allot_core IN allot SOURCES
   ops/reshape.cc
   ops/resize.cc
   ops/slicing.cc
+  ops/stablehlo.cc
+  ops/stablehlo_indexing.cc
   ops/svdf.cc
   ops/weighted.cc
   ops/window.cc

@@ -1,5 +1,6 @@
-allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
+allot_component(allot_kernels IN allot LINKS allot_farmhash allot_gemmlowp SOURCES
   portable/binary.cc
+  portable/combining.cc
   portable/conversion.cc
   portable/convolution.cc
   portable/densify.cc
@@ -9,14 +10,17 @@ allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
   portable/integer_lstm.cc
   portable/kernels.cc
   portable/logic.cc
+  portable/lookup.cc
   portable/matrix.cc
   portable/movement.cc
   portable/normalization.cc
   portable/pooling.cc
+  portable/random.cc
   portable/ranking.cc
   portable/recurrent.cc
   portable/reduction.cc
   portable/requantization.cc
   portable/resize.cc
+  portable/stablehlo.cc
   portable/svdf.cc
   portable/unary.cc)

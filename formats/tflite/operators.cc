@@ -38,7 +38,8 @@ OpaqueAttrs ExplainUnknown(Builtin builtin, const std::string& name) {
 
 Status ReadBuiltinAttributes(Builtin code, const OperatorSite& site, Node& node) {
   OptionsReader read(site, node);
-  for (const auto group : {TensorAttributes, RecurrentAttributes}) {
+  for (const auto group :
+       {TensorAttributes, RecurrentAttributes, LookupAttributes, RandomAttributes, StablehloAttributes}) {
     if (!node.attributes.has_value()) node.attributes = group(code, read);
   }
   return read.status();

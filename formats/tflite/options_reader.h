@@ -61,7 +61,10 @@ class OptionsReader {
 };
 
 // One function for each group of builtins. It returns nothing for an operator of another group, or without attributes.
+std::any LookupAttributes(Builtin code, OptionsReader& read);
+std::any RandomAttributes(Builtin code, OptionsReader& read);
 std::any RecurrentAttributes(Builtin code, OptionsReader& read);
+std::any StablehloAttributes(Builtin code, OptionsReader& read);
 std::any TensorAttributes(Builtin code, OptionsReader& read);
 
 // Leaves the node as it is if the operator has no attributes.

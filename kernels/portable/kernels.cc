@@ -9,10 +9,11 @@ namespace allot::kernels {
 std::shared_ptr<const Registry> FullRegistry() {
   auto registry = std::make_shared<Registry>();
   for (const auto add :
-       {AddBinaryOperators, AddConversionOperators, AddConvolutionOperators, AddDensifyOperator, AddDetectionOperators,
-        AddGatherOperators, AddLogicOperators, AddMatrixOperators, AddMovementOperators, AddNormalizationOperators,
-        AddPoolingOperators, AddRankingOperators, AddRecurrentOperators, AddReductionOperators, AddResizeOperators,
-        AddSvdfOperator, AddUnaryOperators}) {
+       {AddBinaryOperators,    AddConversionOperators, AddConvolutionOperators,   AddDensifyOperator,
+        AddDetectionOperators, AddGatherOperators,     AddLogicOperators,         AddLookupOperators,
+        AddMatrixOperators,    AddMovementOperators,   AddNormalizationOperators, AddPoolingOperators,
+        AddRandomOperators,    AddRankingOperators,    AddRecurrentOperators,     AddReductionOperators,
+        AddResizeOperators,    AddStablehloOperators,  AddSvdfOperator,           AddUnaryOperators}) {
     add(*registry);
   }
   return registry;
