@@ -9,6 +9,7 @@ function(allot_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(kernels)
 add_subdirectory(formats/media)
 add_subdirectory(analysis)
 add_subdirectory(delegates)
