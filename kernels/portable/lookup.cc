@@ -18,7 +18,7 @@ size_t RowBytes(const Tensor& table) { return RowSize(table) * ElementSize(table
 
 // Calls take(buffers, pick, row) for each id.
 template <typename Take>
-Kernel PickingRows(const NodeView& node, Take take) {
+Kernel PickingRows(const NodeView& node, const Take& take) {
   return MakeKernel(
       [take, picks = node.input(0).shape[0], rows = node.input(1).shape[0]](const Buffers& buffers) -> Status {
         for (int64_t pick = 0; pick < picks; ++pick) {

@@ -1,4 +1,5 @@
 // Encoded weights, from a file's bytes to their values.
+#include <algorithm>
 #include <cstring>
 
 #include "core/half.h"
@@ -43,6 +44,7 @@ Result<Model> Load(const Weights& weights, const std::vector<Builtin>& chain) {
   flatbuffers::FlatBufferBuilder file;
   const auto list = [&](const List& values) { return tflite::CreateInt32ListDirect(file, &values).Union(); };
   std::vector<flatbuffers::Offset<tflite::SparseLevel>> levels;
+  levels.reserve(weights.levels.size());
   for (const Level& level : weights.levels) {
     levels.push_back(tflite::CreateSparseLevel(file, !level.segments.empty(), level.dense_size,
                                                tflite::IndexList::Int32List, list(level.segments),
@@ -56,8 +58,8 @@ Result<Model> Load(const Weights& weights, const std::vector<Builtin>& chain) {
                                        tflite::CreateBlockwiseScheme(file, 0, -1, weights.block_size).Union())
           : tflite::CreateQuantizationDirect(file, nullptr, nullptr, &weights.scales);
 
-  std::vector<uint16_t> halves;
-  for (const float scale : weights.scales) halves.push_back(FloatToHalf(scale));
+  std::vector<uint16_t> halves(weights.scales.size());
+  std::ranges::transform(weights.scales, halves.begin(), FloatToHalf);
   const std::vector buffers = {
       tflite::CreateBuffer(file), tflite::CreateBufferDirect(file, &weights.bytes),
       tflite::CreateBuffer(file,

@@ -29,6 +29,7 @@ void Check(const std::vector<Case>& cases) {
     SCOPED_TRACE(testing::Message() << c.type << " case " << &c - cases.data());
     GraphBuilder builder;
     std::vector<int> inputs;
+    inputs.reserve(c.inputs.size());
     for (const Operand& input : c.inputs) {
       inputs.push_back(inputs.empty() ? builder.Input({input.type}, input.shape)
                                       : builder.Constant({input.type}, input.shape, input.numbers));
