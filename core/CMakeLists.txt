@@ -21,11 +21,13 @@ allot_component(allot_core IN allot SOURCES
   ops/generation.cc
   ops/interleaving.cc
   ops/joining.cc
+  ops/lookup.cc
   ops/matrix.cc
   ops/normalization.cc
   ops/opaque.cc
   ops/padding.cc
   ops/pooling.cc
+  ops/random.cc
   ops/rearranging.cc
   ops/recurrent.cc
   ops/recurrent_checks.cc
@@ -37,6 +39,8 @@ allot_component(allot_core IN allot SOURCES
   ops/searching.cc
   ops/slicing.cc
   ops/spectral.cc
+  ops/stablehlo.cc
+  ops/stablehlo_indexing.cc
   ops/svdf.cc
   ops/transposed_convolution.cc
   ops/updating.cc

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/error.h"
+#include "core/ops/conversion.h"
 #include "core/ops/convolution.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/matrix.h"
@@ -115,6 +116,16 @@ Result<bool> FuseAffine(Pair& pair, bool scales) {
   return true;
 }
 
+Result<bool> FuseIntoFakeQuant(Pair& pair) {
+  const auto* attrs = std::any_cast<ops::FakeQuantAttrs>(&pair.host.attributes);
+  const Activation activation = AsActivation(pair.first);
+  if (!attrs || activation == Activation::kNone) return false;
+  // A range that starts at 0 is not nudged, so it clamps exactly as it says.
+  if (attrs->min != 0 || attrs->max > ops::ClampRange(activation).max) return false;
+  pair.host.inputs[0] = pair.first.node().inputs[0];
+  return true;
+}
+
 struct Pattern {
   Fusion fusion;
   bool host_is_first;
@@ -126,6 +137,7 @@ constexpr Pattern kPatterns[] = {
     {Fusion::kScale, true, [](Pair& pair) { return FuseAffine(pair, true); }},
     {Fusion::kShift, true, [](Pair& pair) { return FuseAffine(pair, false); }},
     {Fusion::kActivation, true, FuseActivation},
+    {Fusion::kFakeQuant, false, FuseIntoFakeQuant},
 };
 
 class Fuser {

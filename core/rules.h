@@ -17,6 +17,8 @@ Rule ConstantInput(int position, std::string_view what);
 Rule ConstantWeights();
 // An input of codes, as opposed to float32.
 Rule QuantizedInput();
+// An int8 output without a quantization is a plain integer, which wraps around where a code saturates.
+Rule NoPlainInt8();
 // Every input and output that is made of codes.
 Rule SameQuantization();
 

@@ -1,8 +1,9 @@
-allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
+allot_component(allot_kernels IN allot LINKS allot_farmhash allot_gemmlowp SOURCES
   portable/argmax_pooling.cc
   portable/binary.cc
   portable/bitwise.cc
   portable/cast.cc
+  portable/combining.cc
   portable/conversion.cc
   portable/convolution.cc
   portable/convolution_3d.cc
@@ -16,10 +17,12 @@ allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
   portable/interleaving.cc
   portable/kernels.cc
   portable/logic.cc
+  portable/lookup.cc
   portable/matrix.cc
   portable/movement.cc
   portable/normalization.cc
   portable/pooling.cc
+  portable/random.cc
   portable/ranking.cc
   portable/recurrent.cc
   portable/reduction.cc
@@ -29,6 +32,7 @@ allot_component(allot_kernels IN allot LINKS allot_gemmlowp SOURCES
   portable/searching.cc
   portable/skip_grams.cc
   portable/spectral.cc
+  portable/stablehlo.cc
   portable/svdf.cc
   portable/transposed_convolution.cc
   portable/unary.cc

@@ -62,7 +62,9 @@ class Simplifier {
         if (!shapes_are_declared_ || status.error().code != ErrorCode::kInvalidModel) return status.error();
         MarkDynamic(graph, node);
       }
-      ALLOT_ASSIGN(const bool folded, optimizes_ ? FoldConstants(graph, node) : Result(false));
+      // Some ways of decoding weights exist only as folds.
+      const bool may_fold = optimizes_ || !node.op->precisions.contains(NodeView(graph, node).precision());
+      ALLOT_ASSIGN(const bool folded, may_fold ? FoldConstants(graph, node) : Result(false));
       if (!folded) kept.push_back(std::move(node));
     }
     const size_t folds = graph.nodes.size() - kept.size();

@@ -36,7 +36,11 @@ class FallbackDelegate final : public Delegate {
   }
 
  private:
-  SupportTable support_{.delegate = "fallback", .device = Device::kCpu, .takes_dynamic_shapes = true};
+  // Only fusions that change no bit, since these kernels are the oracle.
+  SupportTable support_{.delegate = "fallback",
+                        .device = Device::kCpu,
+                        .takes_dynamic_shapes = true,
+                        .fusions = {Fusion::kActivation, Fusion::kFakeQuant}};
 };
 
 }  // namespace

@@ -44,9 +44,9 @@ std::vector<Row> Rows() {
       {"REDUCE_MIN", kReal, LowerReduceMin},
       {"SOFTMAX", kReal, LowerSoftmax, {EightBitCodes()}},
 
-      {"ADD", kNumeric, With(LowerAddOrSub, "add")},
-      {"SUB", kNumeric, With(LowerAddOrSub, "subtract")},
-      {"MUL", kNumeric, LowerMul},
+      {"ADD", kNumeric, With(LowerAddOrSub, "add"), {rules::NoPlainInt8()}},
+      {"SUB", kNumeric, With(LowerAddOrSub, "subtract"), {rules::NoPlainInt8()}},
+      {"MUL", kNumeric, LowerMul, {rules::NoPlainInt8()}},
       {"PRELU", kReal, LowerPrelu},
       {"MAXIMUM", kNumeric, With(LowerBinary, "maximum")},
       {"MINIMUM", kNumeric, With(LowerBinary, "minimum")},

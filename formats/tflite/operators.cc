@@ -46,7 +46,8 @@ OpaqueAttrs ExplainTooNew(Builtin builtin, const std::string& name, int version)
 
 Status ReadBuiltinAttributes(Builtin code, const OperatorSite& site, Node& node) {
   OptionsReader read(site, node);
-  for (const auto group : {SessionAttributes, TensorAttributes, RecurrentAttributes}) {
+  for (const auto group : {SessionAttributes, TensorAttributes, RecurrentAttributes, LookupAttributes, RandomAttributes,
+                           StablehloAttributes}) {
     if (!node.attributes.has_value()) node.attributes = group(code, read);
   }
   return read.status();

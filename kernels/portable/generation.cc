@@ -41,7 +41,7 @@ Result<Kernel> PrepareOneHot(const NodeView& node) {
 }  // namespace
 
 void AddGenerationOperators(Registry& registry) {
-  registry.Add({ops::Fill(), kFixedSize, PrepareMovement});
+  registry.Add({ops::Fill(), kMovable, PrepareMovement});
   registry.Add({ops::ZerosLike(), kFixedSize, PrepareMovement});
   registry.Add({ops::Progression(), kFloat | kIndices, PrepareProgression});
   registry.Add({ops::OneHot(), kFixedSize, PrepareOneHot});

@@ -22,10 +22,12 @@ std::shared_ptr<Registry> FullRegistry() {
   AddGenerationOperators(*registry);
   AddInterleavingOperators(*registry);
   AddLogicOperators(*registry);
+  AddLookupOperators(*registry);
   AddMatrixOperators(*registry);
   AddMovementOperators(*registry);
   AddNormalizationOperators(*registry);
   AddPoolingOperators(*registry);
+  AddRandomOperators(*registry);
   AddRankingOperators(*registry);
   AddRecurrentOperators(*registry);
   AddReductionOperators(*registry);
@@ -33,6 +35,7 @@ std::shared_ptr<Registry> FullRegistry() {
   AddScatterOperators(*registry);
   AddSearchingOperators(*registry);
   AddSpectralOperators(*registry);
+  AddStablehloOperators(*registry);
   AddSvdfOperator(*registry);
   AddTransposedConvolutionOperators(*registry);
   AddUnaryOperators(*registry);

@@ -1,3 +1,4 @@
+#include "core/ops/conversion.h"
 #include "core/ops/convolution.h"
 #include "core/ops/elementwise.h"
 #include "tests/support/running.h"
@@ -60,6 +61,17 @@ TEST(Fusion, LeavesAloneWhatItWouldChange) {
   EXPECT_THAT(Fused(b.Build()), IsEmpty());
   conv(b.Op("PAD", {b.Input({}, {1, 5, 5, 1}), b.Ints({0, 0, 0, 0, 0, 0, 0, 1})}));
   EXPECT_THAT(Fused(b.Build()), IsEmpty());
+}
+
+TEST(Fusion, AFakeQuantTakesAnActivationThatClampsNoMoreThanItDoes) {
+  const auto fused = [](float min, float max) {
+    GraphBuilder b;
+    b.Op("FAKE_QUANT", {b.Op("RELU_N1_TO_1", {b.Input({}, {50})})}, ops::FakeQuantAttrs{min, max});
+    return Fused(b.Build(), "none");
+  };
+  EXPECT_THAT(fused(0, 1), ElementsAre("RELU_N1_TO_1"));
+  EXPECT_THAT(fused(0, 1.5F), IsEmpty());
+  EXPECT_THAT(fused(-2, 1), IsEmpty());
 }
 
 TEST(Fusion, MustKeepTheDelegatesRules) {
