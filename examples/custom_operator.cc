@@ -16,7 +16,7 @@ allot::Result<std::vector<allot::Shape>> InferSoftsign(const CustomOperator::Sig
   if (node.inputs.size() != 1 || node.outputs.size() != 1 || !is_real(node.inputs[0]) || !is_real(node.outputs[0])) {
     return allot::Error{allot::ErrorCode::kInvalidModel, "Softsign has one input and one output, of float32 or int8"};
   }
-  return std::vector{node.inputs[0].shape};
+  return std::vector<allot::Shape>{node.inputs[0].shape};
 }
 
 // Without a quantized kernel, int8 tensors arrive here as float32.

@@ -12,7 +12,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TIDY = "clang-tidy-19"
+TIDY = "clang-tidy-22"  # Earlier ones analyse the system's headers too, which takes several times as long.
 ROOT = Path.cwd()
 
 

@@ -64,7 +64,8 @@ Result<Shapes> InferLshProjection(const NodeView& node) {
   ALLOT_TRY(CheckRank(seeds, "the seeds", 2));
   ALLOT_VALIDATE(seeds.shape[1] <= 32, "a hash has {} bits, above the limit of 32", seeds.shape[1]);
   ALLOT_TRY(CheckMinRank(items, "the items", 1));
-  ALLOT_REQUIRE(ElementSize(items.type) > 0, kUnsupported, "{} items cannot be hashed", Name(items.type));
+  ALLOT_REQUIRE(kFixedSize.contains(PrecisionOf(items.type)), kUnsupported, "{} items cannot be hashed",
+                Name(items.type));
   if (node.has_input(2)) {
     ALLOT_TRY(CheckType(node.input(2), "the weights", {kFloat32}));
     ALLOT_TRY(CheckShapeIs(node.input(2), "the weights", {items.shape[0]}));

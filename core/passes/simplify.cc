@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/log.h"
+#include "core/operator.h"
 #include "core/ops/opaque.h"
 #include "core/passes/cancel_rearrangements.h"
 #include "core/passes/fold_constants.h"

@@ -61,6 +61,7 @@ Rule EightBitCodes() {
   return {"quantization.8bit", "quantized tensors must have 8 bits", "quantize the model to int8",
           [](const NodeView& node) -> Violation {
             if (node.input().type == DataType::kInt16) return "the input is int16";
+            if (node.input().type == DataType::kInt32) return "the input is int32";
             if (node.output().type == DataType::kInt16) return "the output is int16";
             return {};
           }};

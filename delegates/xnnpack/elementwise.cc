@@ -116,15 +116,6 @@ Rule SumFits() {
           }};
 }
 
-// XNNPACK would saturate plain integers, which wrap around.
-Rule HasQuantization() {
-  return {"output.quantized", "an int8 output must have a quantization", "quantize the model, or cast to float32",
-          [](const NodeView& node) {
-            const Tensor& output = node.output();
-            return output.type == DataType::kInt8 && output.quantization.empty() ? Violation("has none") : Violation();
-          }};
-}
-
 Rule UnitBeta() {
   return {"softmax.beta", "beta must be 1", "multiply the logits by beta first", [](const NodeView& node) -> Violation {
             const float beta = node.attrs<ops::SoftmaxAttrs>().beta;
@@ -144,9 +135,9 @@ std::vector<OperatorRow> ElementwiseRows() {
   // XNNPACK folds a clamp into the operator before it, which is right only if both yield the same codes.
   const OperatorSupport clamps = {kFloatOr8Bit, {rules::SameQuantization()}};
   return {
-      {"ADD", {kFloatOr8Bit, {SumRatios(), HasQuantization()}}, Binary<xnn_binary_add>},
-      {"SUB", {kFloatOr8Bit, {SumRatios(), HasQuantization()}}, Binary<xnn_binary_subtract>},
-      {"MUL", {kFloatOr8Bit, {ProductRatio(), HasQuantization()}}, Binary<xnn_binary_multiply>},
+      {"ADD", {kFloatOr8Bit, {SumRatios(), rules::NoPlainInt8()}}, Binary<xnn_binary_add>},
+      {"SUB", {kFloatOr8Bit, {SumRatios(), rules::NoPlainInt8()}}, Binary<xnn_binary_subtract>},
+      {"MUL", {kFloatOr8Bit, {ProductRatio(), rules::NoPlainInt8()}}, Binary<xnn_binary_multiply>},
       {"DIV", {kFloat}, Binary<xnn_binary_divide>},
       {"MAXIMUM", {kFloat}, Binary<xnn_binary_maximum>},
       {"MINIMUM", {kFloat}, Binary<xnn_binary_minimum>},

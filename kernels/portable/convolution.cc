@@ -71,14 +71,14 @@ void ConvolveDepthwise(const Arithmetic& arithmetic, const ops::Window2d& window
 }
 
 Result<Kernel> PrepareConv(const NodeView& node) {
-  return ForArithmetic(node, node.attrs<ops::ConvAttrs>().activation, [&](auto arithmetic) {
+  return ForArithmetic(node, node.attrs<ops::ConvAttrs>().activation, [&](const auto& arithmetic) {
     return MakeKernel([arithmetic, window = ops::ConvWindow(node), groups = ops::ConvGroups(node)](
                           const Buffers& buffers) { Convolve(arithmetic, window, groups, buffers); });
   });
 }
 
 Result<Kernel> PrepareDepthwise(const NodeView& node) {
-  return ForArithmetic(node, node.attrs<ops::ConvAttrs>().activation, [&](auto arithmetic) {
+  return ForArithmetic(node, node.attrs<ops::ConvAttrs>().activation, [&](const auto& arithmetic) {
     return MakeKernel([arithmetic, window = ops::DepthwiseWindow(node)](const Buffers& buffers) {
       ConvolveDepthwise(arithmetic, window, buffers);
     });

@@ -70,7 +70,16 @@ TEST_F(Arguments, MistakesAreNamed) {
   EXPECT_TRUE(FailsWith(Load(inputs, {"picture=" + a}), "the model has 'left' and 'right'"));
   EXPECT_TRUE(FailsWith(Load(inputs, {"left=" + a, "left=" + b}), "given twice"));
   EXPECT_TRUE(FailsWith(Load(inputs, {folder.PathOf("missing.npy")}), "missing.npy"));
-  EXPECT_TRUE(FailsWith(Load({{"text", kString}}, {}), "input 'text' is a string tensor"));
+  EXPECT_TRUE(FailsWith(Load({{"table", kResource}}, {}), "input 'table' is a resource tensor"));
+}
+
+TEST(Inputs, StringsComeFromLinesOrAnArrayAndNeverFromNumbers) {
+  const TensorInfo input = {.type = kString, .shape = {1}, .shape_signature = {-1}};
+  EXPECT_THAT(*ValueOf(LoadFile(input, "words.bin", "one two\r\nthree\r\n")).array.strings,
+              ElementsAre("one two", "three"));
+  EXPECT_THAT(*ValueOf(LoadArray(input, Array::OfStrings({1}, {"four"}))).array.strings, ElementsAre("four"));
+  EXPECT_THAT(*ValueOf(Load({input}, {}))[0].array.strings, ElementsAre(""));
+  EXPECT_TRUE(FailsWith(LoadArray(input, ArrayOf<float>({1}, {1})), "cannot be converted"));
 }
 
 TEST(RawInput, MustHaveExactlyTheInputsSize) {

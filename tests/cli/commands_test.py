@@ -145,7 +145,13 @@ class Options(CliTest):
             ["--delegates", "tpu"],
             ["--npu", "rk1"],
             ["--resize", "x"],
-            ["--policy", "x"], ["--score", "nan"], ["--seed", "-1"], ["--npu", ""], ["--std", "0"], ["--mean", "1,2"], ["--draw", "x.gif"],
+            ["--policy", "x"],
+            ["--score", "nan"],
+            ["--seed", "-1"],
+            ["--npu", ""],
+            ["--std", "0"],
+            ["--mean", "1,2"],
+            ["--draw", "x.gif"],
             ["-v", "-q"],
         ):
             with self.subTest(options):

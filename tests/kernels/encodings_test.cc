@@ -86,7 +86,7 @@ Result<Model> Load(const Weights& weights, const std::vector<Builtin>& chain) {
 // Also checks that the chain folds away and leaves the stored bytes as they are.
 Vector Decoded(const Weights& weights, const std::vector<Builtin>& chain = {}) {
   const Model model = ValueOf(Load(weights, chain));
-  const Graph graph = ValueOf(Simplify(model.module().graphs[0], {}, {}));
+  const Graph graph = ValueOf(Simplify(model.module(), model.module().graphs[0], {}, {}));
   EXPECT_TRUE(graph.nodes.empty());
   EXPECT_EQ(graph.tensors[graph.outputs[0]].constant->stored.size(), weights.bytes.size());
   return RunWith(model, {})[0].numbers;

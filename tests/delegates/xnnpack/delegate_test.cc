@@ -82,7 +82,7 @@ TEST(Xnnpack, RefusesWhatItsApiCannotExpress) {
   b.Op("PADV2", {x, b.Ints({0, 0, 1, 1, 1, 1, 0, 0}), b.Input({}, {})});
   EXPECT_THAT(Broken(b), ElementsAre("pad.value"));
   b.Op("ADD", {b.Input({kInt8}, {2}), b.Input({kInt8}, {2})});
-  EXPECT_THAT(Broken(b), ElementsAre("output.quantized"));
+  EXPECT_THAT(Broken(b), ElementsAre("quantization.present"));
   b.Op("SOFTMAX", {x}, ops::SoftmaxAttrs{2});
   EXPECT_THAT(Broken(b), ElementsAre("softmax.beta"));
   b.Op("STRIDED_SLICE", {x, b.Ints({0, 0}), b.Ints({1, 4}), b.Ints({1, 2})}, ops::StridedSliceAttrs{});

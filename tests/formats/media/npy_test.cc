@@ -55,7 +55,7 @@ TEST(Npy, MakesBooleansZeroOrOne) {
 TEST(Npy, SaysWhyAFileIsRefused) {
   EXPECT_TRUE(FailsWith(Decode(Npy(Header("'|O'", "(1,)"))), "pickled"));
   EXPECT_TRUE(FailsWith(Decode(Npy(Header("[('x', '<f4')]", "(1,)"))), "structured"));
-  EXPECT_TRUE(FailsWith(Decode(Npy(Header("'<U5'", "(1,)"))), "'<U5'"));
+  EXPECT_TRUE(FailsWith(Decode(Npy(Header("'<M8'", "(1,)"))), "'<M8'"));
   EXPECT_TRUE(FailsWith(Decode(Npy(Header("'<f4'", "(2,)"), "1234")), "takes 8 bytes, and only 4"));
   EXPECT_TRUE(FailsWith(Decode(Npy(Header("'<f4'", "(4294967296, 4294967296)"))), "too large"));
   EXPECT_TRUE(FailsWith(Decode(Npy(Header("'<f4'", "(4294967296, 4294967296, 0)"))), "too large"));
@@ -72,12 +72,22 @@ TEST(Npy, WritesWhatNumPyWrites) {
   EXPECT_EQ(StringOf(ValueOf(EncodeNpy(ArrayOf<uint8_t>({2}, {'a', 'b'}).view()))), Npy(header + "\n", "ab"));
 }
 
-TEST(Npy, WritesBFloat16AsFloat32AndRefusesStrings) {
+TEST(Npy, WritesBFloat16AsFloat32AndRefusesHandles) {
   Array array = ArrayOf<uint16_t>({2}, {0x3FC0, 0xC000});
   array.info.type = DataType::kBFloat16;
   EXPECT_THAT(ValuesOf<float>(ValueOf(DecodeNpy(ValueOf(EncodeNpy(array.view()))))), ElementsAre(1.5F, -2.0F));
-  array.info.type = DataType::kString;
-  EXPECT_TRUE(FailsWith(EncodeNpy(array.view()), "string"));
+  array.info = {.type = DataType::kResource};
+  EXPECT_TRUE(FailsWith(EncodeNpy(array.view()), "resource"));
+}
+
+TEST(Npy, ReadsAndWritesStrings) {
+  const auto strings_of = [](const Array& array) { return *array.strings; };
+  EXPECT_THAT(strings_of(ValueOf(Decode(Npy(Header("'|S2'", "(2, 2)", "True"), "abc\0\0\0de"s)))),
+              ElementsAre("ab", "", "c", "de"));
+  EXPECT_THAT(strings_of(ValueOf(Decode(Npy(Header("'<U2'", "(1,)"), "\xE9\0\0\0\x2B\x73\0\0"s)))), ElementsAre("é猫"));
+  const Array written = Array::OfStrings({3}, {"one", "", "three"});
+  const Array read = ValueOf(DecodeNpy(ValueOf(EncodeNpy(written.view()))));
+  EXPECT_THAT(read.view().values<std::string_view>(), ElementsAre("one", "", "three"));
 }
 
 TEST(Npy, RandomArraysSurviveARoundTripButNotTruncation) {

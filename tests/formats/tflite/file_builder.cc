@@ -24,7 +24,12 @@ class Writer {
     tflite::FinishModelBuffer(out_, tflite::CreateModelDirect(out_, model.version, &codes_, &graphs, nullptr, &buffers_,
                                                               nullptr, &signatures));
     const auto* start = reinterpret_cast<const std::byte*>(out_.GetBufferPointer());
-    return {start, start + out_.GetSize()};
+    std::vector<std::byte> file(start, start + out_.GetSize());
+    for (const StoredTensor* tensor : appended_) {
+      file.resize(tensor->offset);
+      for (const uint8_t value : tensor->data) file.push_back(std::byte{value});
+    }
+    return file;
   }
 
  private:
@@ -40,7 +45,9 @@ class Writer {
 
   Offset<tflite::Tensor> Write(const StoredTensor& tensor) {
     const auto buffer = static_cast<uint32_t>(tensor.buffer >= 0 ? tensor.buffer : buffers_.size());
-    buffers_.push_back(tflite::CreateBufferDirect(out_, &tensor.data));
+    buffers_.push_back(tflite::CreateBufferDirect(out_, tensor.offset ? nullptr : &tensor.data, tensor.offset,
+                                                  tensor.offset ? tensor.data.size() : 0));
+    if (tensor.offset) appended_.push_back(&tensor);
     const auto quantization =
         tflite::CreateQuantizationDirect(out_, nullptr, nullptr, &tensor.scales, &tensor.zero_points);
     return tflite::CreateTensorDirect(out_, &tensor.shape, tensor.type, buffer, tensor.name.c_str(), quantization,
@@ -57,6 +64,7 @@ class Writer {
   }
 
   flatbuffers::FlatBufferBuilder out_;
+  std::vector<const StoredTensor*> appended_;
   std::vector<Offset<tflite::OperatorCode>> codes_;
   std::vector<Offset<tflite::Buffer>> buffers_ = {tflite::CreateBuffer(out_)};
 };

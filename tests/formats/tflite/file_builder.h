@@ -19,6 +19,7 @@ struct StoredTensor {
   std::vector<float> scales = {};
   std::vector<int64_t> zero_points = {};
   int32_t buffer = -1;  // In place of the one that holds `data`.
+  uint64_t offset = 0;  // If not 0, `data` goes here in the file, after the FlatBuffer.
 };
 
 struct StoredOperator {

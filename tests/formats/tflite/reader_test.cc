@@ -56,6 +56,14 @@ TEST_F(TfliteReader, ReadsOptionsOldCodesAndAMappedFileWithATail) {
   EXPECT_THAT(RunWith(ValueOf(Model::Load(path)), {{-5, 7}})[0].numbers, ElementsAre(0, 6));
 }
 
+TEST_F(TfliteReader, ReadsWeightsThatLieAfterTheFlatBuffer) {
+  graph.tensors[1].offset = 4097;  // Neither aligned, nor followed by anything.
+  EXPECT_THAT(RunWith(ValueOf(file.Load()), {{-5, 7}}, On({"cpu"}))[0].numbers, ElementsAre(-10, 21));
+  std::vector<std::byte> bytes = file.Write();
+  bytes.pop_back();
+  EXPECT_TRUE(FailsWith(Model::FromBytes(bytes), "truncated"));
+}
+
 TEST_F(TfliteReader, NamesWhatIsInconsistent) {
   const StoredModel intact = file;
   const auto fails_with = [&](std::string_view message) {
