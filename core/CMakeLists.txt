@@ -1,33 +1,57 @@
 allot_component(allot_core IN allot SOURCES
   bytes.cc
+  encodings.cc
   error.cc
+  fusion.cc
   graph.cc
   kernel.cc
   log.cc
   memory_planner.cc
   operator.cc
+  ops/basic_lstm.cc
   ops/checks.cc
+  ops/control_flow.cc
   ops/conversion.cc
   ops/convolution.cc
+  ops/convolution_3d.cc
+  ops/densify.cc
   ops/detection.cc
   ops/elementwise.cc
   ops/gather.cc
+  ops/generation.cc
+  ops/interleaving.cc
   ops/joining.cc
+  ops/lookup.cc
   ops/matrix.cc
   ops/normalization.cc
   ops/opaque.cc
   ops/padding.cc
   ops/pooling.cc
+  ops/random.cc
   ops/rearranging.cc
+  ops/recurrent.cc
+  ops/recurrent_checks.cc
   ops/reduction.cc
   ops/reshape.cc
   ops/resize.cc
+  ops/resources.cc
+  ops/scatter.cc
+  ops/searching.cc
   ops/slicing.cc
+  ops/spectral.cc
+  ops/stablehlo.cc
+  ops/stablehlo_indexing.cc
+  ops/svdf.cc
+  ops/transposed_convolution.cc
+  ops/updating.cc
   ops/weighted.cc
   ops/window.cc
+  passes/cancel_rearrangements.cc
   passes/fold_constants.cc
+  passes/infer_calls.cc
   passes/infer_shapes.cc
   passes/remove_dead_nodes.cc
+  passes/remove_identities.cc
   passes/simplify.cc
   plan.cc
   precision.cc

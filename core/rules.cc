@@ -74,6 +74,14 @@ Rule QuantizedInput() {
           }};
 }
 
+Rule NoPlainInt8() {
+  return {"quantization.present", "an int8 result must be quantized", "compute plain integers in int32",
+          [](const NodeView& node) {
+            const bool plain = node.output().type == DataType::kInt8 && node.output().quantization.empty();
+            return plain ? Violation("has no scale") : Violation();
+          }};
+}
+
 Rule SameQuantization() {
   return {"quantization.same", "inputs and outputs must be quantized alike", "requantize in an operator of its own",
           [](const NodeView& node) -> Violation {

@@ -1,11 +1,21 @@
-allot_component(allot_formats IN allot LINKS allot_flatbuffers SOURCES
+allot_component(allot_formats IN allot LINKS allot_flatbuffers allot_protozero SOURCES
   file.cc
   sniff.cc
   tflite/custom_attributes.cc
+  tflite/lookup_attributes.cc
+  tflite/node_def.cc
   tflite/operators.cc
+  tflite/random_attributes.cc
   tflite/reader.cc
+  tflite/recurrent_attributes.cc
+  tflite/select_tf.cc
+  tflite/session_attributes.cc
+  tflite/sparsity.cc
+  tflite/stablehlo_attributes.cc
+  tflite/strings.cc
   tflite/tensor_attributes.cc
-  tflite/tensors.cc)
+  tflite/tensors.cc
+  tflite/versions.cc)
 allot_generate_schema(allot_formats tflite/schema.fbs)
 
 add_subdirectory(media)

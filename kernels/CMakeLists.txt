@@ -1,18 +1,39 @@
-allot_component(allot_kernels IN allot SOURCES
+allot_component(allot_kernels IN allot LINKS allot_farmhash allot_gemmlowp SOURCES
+  portable/argmax_pooling.cc
   portable/binary.cc
+  portable/bitwise.cc
+  portable/cast.cc
+  portable/combining.cc
   portable/conversion.cc
   portable/convolution.cc
+  portable/convolution_3d.cc
+  portable/densify.cc
   portable/detection.cc
+  portable/engine_operators.cc
   portable/float_fallback.cc
   portable/gather.cc
+  portable/generation.cc
+  portable/integer_lstm.cc
+  portable/interleaving.cc
   portable/kernels.cc
   portable/logic.cc
+  portable/lookup.cc
   portable/matrix.cc
   portable/movement.cc
   portable/normalization.cc
   portable/pooling.cc
+  portable/random.cc
   portable/ranking.cc
+  portable/recurrent.cc
   portable/reduction.cc
   portable/requantization.cc
   portable/resize.cc
-  portable/unary.cc)
+  portable/scatter.cc
+  portable/searching.cc
+  portable/skip_grams.cc
+  portable/spectral.cc
+  portable/stablehlo.cc
+  portable/svdf.cc
+  portable/transposed_convolution.cc
+  portable/unary.cc
+  portable/updating.cc)

@@ -97,6 +97,16 @@ void ReadOperators(TomlSection section, const Registry& registry, SupportTable& 
   }
 }
 
+std::vector<Fusion> ReadFusions(TomlSection& root) {
+  const std::vector<std::string> known(std::begin(kFusionNames), std::end(kFusionNames));
+  std::vector<Fusion> fusions;
+  for (const std::string& name : root.Texts("fusions")) {
+    if (const auto found = root.Lookup("fusions", "fusion", name, known))
+      fusions.push_back(static_cast<Fusion>(*found));
+  }
+  return fusions;
+}
+
 void ReadRules(TomlSection sections, SupportTable& support) {
   std::vector<std::string> types;
   for (const auto& [type, entry] : support.operators) types.push_back(type);
@@ -147,6 +157,7 @@ Result<Profile> ParseProfile(std::string_view text, const std::string& origin, c
   };
   if (profile.name.empty()) root.Report("name", "'name' is empty");
   ReadOperators(root.Section("operators"), registry, profile.support);
+  if (root.Has("fusions")) profile.support.fusions = ReadFusions(root);
   if (root.Has("rules")) ReadRules(root.Section("rules"), profile.support);
   root.RejectOtherKeys();
   ALLOT_TRY(status);

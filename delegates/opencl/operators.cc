@@ -44,9 +44,9 @@ std::vector<Row> Rows() {
       {"REDUCE_MIN", kReal, LowerReduceMin},
       {"SOFTMAX", kReal, LowerSoftmax, {EightBitCodes()}},
 
-      {"ADD", kNumeric, With(LowerAddOrSub, "add")},
-      {"SUB", kNumeric, With(LowerAddOrSub, "subtract")},
-      {"MUL", kNumeric, LowerMul},
+      {"ADD", kNumeric, With(LowerAddOrSub, "add"), {rules::NoPlainInt8()}},
+      {"SUB", kNumeric, With(LowerAddOrSub, "subtract"), {rules::NoPlainInt8()}},
+      {"MUL", kNumeric, LowerMul, {rules::NoPlainInt8()}},
       {"PRELU", kReal, LowerPrelu},
       {"MAXIMUM", kNumeric, With(LowerBinary, "maximum")},
       {"MINIMUM", kNumeric, With(LowerBinary, "minimum")},
@@ -108,7 +108,8 @@ std::vector<Row> Rows() {
 OperatorTable::OperatorTable()
     : support_{.delegate = "opencl",
                .device = Device::kGpu,
-               .common_rules = {rules::MaxRank(kMaxDeviceRank), rules::NoEmptyTensor(), MaxElements()}} {
+               .common_rules = {rules::MaxRank(kMaxDeviceRank), rules::NoEmptyTensor(), MaxElements()},
+               .fusions = {Fusion::kPad, Fusion::kScale, Fusion::kShift, Fusion::kActivation}} {
   for (Row& row : Rows()) {
     support_.operators[row.type] = {row.precisions, std::move(row.rules)};
     lowerings_[row.type] = std::move(row.lower);

@@ -27,6 +27,8 @@ class SubgraphBuilder {
   // Notes the outcome of a call that is not a node's last.
   void Try(xnn_status status, std::string_view action);
 
+  // Whether the tensor reaches an output of the segment. XNNPACK aborts on a chain of nodes that does not.
+  bool Needs(const Tensor& tensor) const { return needed_[&tensor - segment_.tensors.data()]; }
   // The id of a tensor of the segment.
   uint32_t Value(const Tensor& tensor);
   // A new inner value with the type and quantization of `like`.
@@ -41,8 +43,11 @@ class SubgraphBuilder {
   struct Hybrid {
     // The input is quantized at each run, with one scale over this many inner axes. 0 expands the weights instead.
     int quantized_axes;
+    // How many matrices the weights stack. XNNPACK wants the channels' scales once for each.
+    int64_t matrices = 1;
   };
-  // The operands of a convolution or a matrix product. `bias` may be null.
+  // The operands of a convolution or a matrix product. `bias` may be null. Only float32 weights and bias may be
+  // computed.
   Layer DefineLayer(const Tensor& input, const Tensor& weights, int channel_axis, const Tensor* bias, Hybrid hybrid);
 
   // The constants that XNNPACK reads at each run. Weights it packs into memory of its own, so those go with the
@@ -60,6 +65,7 @@ class SubgraphBuilder {
   std::unique_ptr<xnn_subgraph, xnn_status (*)(xnn_subgraph_t)> subgraph_;
   Status status_;
   std::vector<uint32_t> ids_;  // By tensor.
+  std::vector<bool> needed_;
   std::vector<Bytes> operands_;
   std::vector<Bytes> weights_;
   std::list<std::vector<float>> scales_;

@@ -6,25 +6,52 @@
 
 namespace allot::kernels {
 
-std::shared_ptr<const Registry> FullRegistry() {
+std::shared_ptr<Registry> FullRegistry() {
   auto registry = std::make_shared<Registry>();
-  for (const auto add :
-       {AddBinaryOperators, AddConversionOperators, AddConvolutionOperators, AddDetectionOperators, AddGatherOperators,
-        AddLogicOperators, AddMatrixOperators, AddMovementOperators, AddNormalizationOperators, AddPoolingOperators,
-        AddRankingOperators, AddReductionOperators, AddResizeOperators, AddUnaryOperators}) {
-    add(*registry);
-  }
+  AddArgmaxPoolingOperators(*registry);
+  AddBinaryOperators(*registry);
+  AddBitwiseOperators(*registry);
+  AddCastOperators(*registry);
+  AddConversionOperators(*registry);
+  AddConvolution3dOperators(*registry);
+  AddConvolutionOperators(*registry);
+  AddDensifyOperator(*registry);
+  AddDetectionOperators(*registry);
+  AddEngineOperators(*registry);
+  AddGatherOperators(*registry);
+  AddGenerationOperators(*registry);
+  AddInterleavingOperators(*registry);
+  AddLogicOperators(*registry);
+  AddLookupOperators(*registry);
+  AddMatrixOperators(*registry);
+  AddMovementOperators(*registry);
+  AddNormalizationOperators(*registry);
+  AddPoolingOperators(*registry);
+  AddRandomOperators(*registry);
+  AddRankingOperators(*registry);
+  AddRecurrentOperators(*registry);
+  AddReductionOperators(*registry);
+  AddResizeOperators(*registry);
+  AddScatterOperators(*registry);
+  AddSearchingOperators(*registry);
+  AddSpectralOperators(*registry);
+  AddStablehloOperators(*registry);
+  AddSvdfOperator(*registry);
+  AddTransposedConvolutionOperators(*registry);
+  AddUnaryOperators(*registry);
+  AddUpdatingOperators(*registry);
   return registry;
 }
 
 PrecisionSet ThroughFloat(const Operator& op) {
-  if (!op.precisions.contains(Precision::kFloat32)) return {};
+  if (!op.prepare || !op.precisions.contains(Precision::kFloat32)) return {};
   const PrecisionSet hybrid = {Precision::kDynamicRange};
   return kConvertibleToFloat - op.precisions - (op.def.weights == kNoTensor ? hybrid : PrecisionSet());
 }
 
 Result<Kernel> Prepare(const NodeView& node) {
   const Operator& op = *node.node().op;
+  ALLOT_REQUIRE(op.prepare, kUnsupported, "only the engine can run {}", node.type());
   if (op.precisions.contains(node.precision())) return op.prepare(node);
   ALLOT_REQUIRE(ThroughFloat(op).contains(node.precision()), kUnsupported, "there is no {} kernel for {}",
                 Name(node.precision()), node.type());

@@ -146,6 +146,12 @@ class Options(CliTest):
             ["--npu", "rk1"],
             ["--resize", "x"],
             ["--policy", "x"],
+            ["--score", "nan"],
+            ["--seed", "-1"],
+            ["--npu", ""],
+            ["--std", "0"],
+            ["--mean", "1,2"],
+            ["--draw", "x.gif"],
             ["-v", "-q"],
         ):
             with self.subTest(options):

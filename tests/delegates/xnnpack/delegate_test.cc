@@ -35,6 +35,15 @@ TEST(Xnnpack, RunsAChainAsOneSegmentWithAnOutputInItsMiddle) {
   EXPECT_LT(LargestDifference(outputs[1], expected[1]), 1e-4);
 }
 
+TEST(Xnnpack, PassesOverResultsThatNobodyReads) {
+  GraphBuilder b;
+  const int x = b.Input({}, {2, 2});
+  b.Op("ADD", {b.Op("TANH", {x}), b.State({}, {2, 2})});
+  const int column = b.MultiOp("UNPACK", {x}, {{}, {}}, ops::AxisAttrs{1})[1];
+  EXPECT_THAT(RunWith(b.Build({column}), {{1, 2, 3, 4}}, On({"xnnpack"}))[0].numbers, ElementsAre(2, 4));
+  EXPECT_THAT(RunWith(b.Build({x}), {{1, 2, 3, 4}}, On({"xnnpack"}))[0].numbers, ElementsAre(1, 2, 3, 4));
+}
+
 TEST(Xnnpack, TakesWeightsStoredAsHalves) {
   GraphBuilder b;
   const int x = b.Input({}, {1, 1, 1, 2});
@@ -68,6 +77,12 @@ TEST(Xnnpack, RefusesWhatItsApiCannotExpress) {
   const int x = b.Input({}, {1, 4, 4, 2});
   b.Op("CONV_2D", {x, b.Input({}, {3, 1, 1, 2})}, ops::ConvAttrs{});
   EXPECT_THAT(Broken(b), ElementsAre("weights.constant"));
+  b.Op("TRANSPOSE_CONV", {b.Ints({1, 9, 4, 3}), b.RandomConstant({}, {3, 1, 1, 2}), x}, Kind{}, ops::ConvAttrs{});
+  EXPECT_THAT(Broken(b), ElementsAre("transposed.output"));
+  b.Op("PADV2", {x, b.Ints({0, 0, 1, 1, 1, 1, 0, 0}), b.Input({}, {})});
+  EXPECT_THAT(Broken(b), ElementsAre("pad.value"));
+  b.Op("ADD", {b.Input({kInt8}, {2}), b.Input({kInt8}, {2})});
+  EXPECT_THAT(Broken(b), ElementsAre("quantization.present"));
   b.Op("SOFTMAX", {x}, ops::SoftmaxAttrs{2});
   EXPECT_THAT(Broken(b), ElementsAre("softmax.beta"));
   b.Op("STRIDED_SLICE", {x, b.Ints({0, 0}), b.Ints({1, 4}), b.Ints({1, 2})}, ops::StridedSliceAttrs{});

@@ -11,10 +11,25 @@ class Writer {
     std::vector<Offset<tflite::Subgraph>> graphs;
     graphs.reserve(model.graphs.size());
     for (const StoredGraph& graph : model.graphs) graphs.push_back(Write(graph));
-    tflite::FinishModelBuffer(out_,
-                              tflite::CreateModelDirect(out_, model.version, &codes_, &graphs, nullptr, &buffers_));
+    std::vector<Offset<tflite::Signature>> signatures;
+    for (const NamedInterface& signature : model.signatures) {
+      std::vector<Offset<tflite::NamedTensor>> inputs;
+      std::vector<Offset<tflite::NamedTensor>> outputs;
+      for (const auto& [name, tensor] : signature.inputs)
+        inputs.push_back(tflite::CreateNamedTensorDirect(out_, name.c_str(), tensor));
+      for (const auto& [name, tensor] : signature.outputs)
+        outputs.push_back(tflite::CreateNamedTensorDirect(out_, name.c_str(), tensor));
+      signatures.push_back(tflite::CreateSignatureDirect(out_, &inputs, &outputs, signature.key.c_str()));
+    }
+    tflite::FinishModelBuffer(out_, tflite::CreateModelDirect(out_, model.version, &codes_, &graphs, nullptr, &buffers_,
+                                                              nullptr, &signatures));
     const auto* start = reinterpret_cast<const std::byte*>(out_.GetBufferPointer());
-    return {start, start + out_.GetSize()};
+    std::vector<std::byte> file(start, start + out_.GetSize());
+    for (const StoredTensor* tensor : appended_) {
+      file.resize(tensor->offset);
+      for (const uint8_t value : tensor->data) file.push_back(std::byte{value});
+    }
+    return file;
   }
 
  private:
@@ -30,7 +45,9 @@ class Writer {
 
   Offset<tflite::Tensor> Write(const StoredTensor& tensor) {
     const auto buffer = static_cast<uint32_t>(tensor.buffer >= 0 ? tensor.buffer : buffers_.size());
-    buffers_.push_back(tflite::CreateBufferDirect(out_, &tensor.data));
+    buffers_.push_back(tflite::CreateBufferDirect(out_, tensor.offset ? nullptr : &tensor.data, tensor.offset,
+                                                  tensor.offset ? tensor.data.size() : 0));
+    if (tensor.offset) appended_.push_back(&tensor);
     const auto quantization =
         tflite::CreateQuantizationDirect(out_, nullptr, nullptr, &tensor.scales, &tensor.zero_points);
     return tflite::CreateTensorDirect(out_, &tensor.shape, tensor.type, buffer, tensor.name.c_str(), quantization,
@@ -47,6 +64,7 @@ class Writer {
   }
 
   flatbuffers::FlatBufferBuilder out_;
+  std::vector<const StoredTensor*> appended_;
   std::vector<Offset<tflite::OperatorCode>> codes_;
   std::vector<Offset<tflite::Buffer>> buffers_ = {tflite::CreateBuffer(out_)};
 };

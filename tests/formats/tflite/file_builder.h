@@ -19,6 +19,7 @@ struct StoredTensor {
   std::vector<float> scales = {};
   std::vector<int64_t> zero_points = {};
   int32_t buffer = -1;  // In place of the one that holds `data`.
+  uint64_t offset = 0;  // If not 0, `data` goes here in the file, after the FlatBuffer.
 };
 
 struct StoredOperator {
@@ -40,9 +41,17 @@ struct StoredGraph {
   std::vector<int32_t> outputs;
 };
 
+// Of the main graph.
+struct NamedInterface {
+  std::string key;
+  std::vector<std::pair<std::string, uint32_t>> inputs;
+  std::vector<std::pair<std::string, uint32_t>> outputs;
+};
+
 struct StoredModel {
   std::vector<StoredGraph> graphs;
   uint32_t version = 3;
+  std::vector<NamedInterface> signatures = {};
 
   std::vector<std::byte> Write() const;
   Result<Model> Load() const { return Model::FromBytes(Write()); }
