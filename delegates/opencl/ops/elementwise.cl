@@ -33,6 +33,15 @@ BINARY(minimum, a < b ? a : b)
 Floats between(Floats x, float low, float high) { return smaller(larger(x, low), high); }
 Floats squared(Floats x) { return x * x; }
 
+// In PoCL 3.1, one huge lane makes the vector sin and cos wrong for the small lanes beside it, by a factor of 2 or
+// more. So they go lane by lane.
+Floats sine_or_cosine(Floats x, bool is_sine) {
+  float lanes[LANES];
+  vstore16(x, 0, lanes);
+  for (int i = 0; i < LANES; ++i) lanes[i] = is_sine ? sin(lanes[i]) : cos(lanes[i]);
+  return vload16(0, lanes);
+}
+
 // clang-format off
 BINARY(add, a + b)
 BINARY(subtract, a - b)
@@ -54,7 +63,7 @@ UNARY(relu6, between(x, 0.0f, 6.0f))
 UNARY(relu_0_to_1, between(x, 0.0f, 1.0f))
 UNARY(relu_n1_to_1, between(x, -1.0f, 1.0f))
 
-UNARY(cosine, cos(x))
+UNARY(cosine, sine_or_cosine(x, false))
 UNARY(exponential, exp(x))
 UNARY(inverse_square_root, rsqrt(x))
 UNARY(logarithm, log(x))
@@ -63,7 +72,7 @@ UNARY(negate, -x)
 UNARY(round_down, floor(x))
 UNARY(round_to_even, rint(x))
 UNARY(round_up, ceil(x))
-UNARY(sine, sin(x))
+UNARY(sine, sine_or_cosine(x, true))
 UNARY(square, squared(x))
 UNARY(square_root, sqrt(x))
 // clang-format on

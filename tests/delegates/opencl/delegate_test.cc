@@ -157,5 +157,14 @@ TEST(OpenCl, CompilesOnSeveralThreadsAndItsKernelsOutliveIt) {
   }
 }
 
+TEST(OpenCl, AHugeValueDoesNotDisturbTheSinesBesideIt) {
+  for (const char* op : {"SIN", "COS"}) {
+    GraphBuilder b;
+    b.Op(op, {b.Input({}, {3})});
+    const std::vector<std::vector<double>> inputs = {{0.001, 1e30, -0.004}};
+    EXPECT_LT(LargestDifference(RunWith(b.Build(), inputs, On({"opencl"}))[0], RunWith(b.Build(), inputs)[0]), 1e-6);
+  }
+}
+
 }  // namespace
 }  // namespace allot::test
