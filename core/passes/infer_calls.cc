@@ -13,6 +13,24 @@ const Tensor& OutputOf(const Graph& graph, size_t position) { return graph.tenso
 
 bool HaveOneStaticShape(const Tensor& a, const Tensor& b) { return !a.dynamic && !b.dynamic && a.shape == b.shape; }
 
+// Whether a loop body writes one item of a list of this shape, as the converter spells it for a recurrent layer's
+// outputs: the slice before the item, the item and the slice after it, joined. The slices are dynamic, but the list is
+// not, which each iteration checks.
+bool ReplacesOneItem(const Graph& body, size_t variable, const Shape& shape) {
+  const auto producer = [&](int tensor, std::string_view type) -> const Node* {
+    const auto node = std::ranges::find(body.nodes, std::vector{tensor}, &Node::outputs);
+    return node != body.nodes.end() && NodeView(body, *node).type() == type ? &*node : nullptr;
+  };
+  const auto is_part_of_list = [&](int tensor) {
+    const Node* slice = producer(tensor, "SLICE");
+    return slice && slice->inputs[0] == body.inputs[variable];
+  };
+  const Tensor& declared = OutputOf(body, variable);
+  if (declared.shape != shape || !declared.shape_signature.empty()) return false;
+  const Node* join = producer(body.outputs[variable], "CONCATENATION");
+  return join && join->inputs.size() == 3 && is_part_of_list(join->inputs[0]) && is_part_of_list(join->inputs[2]);
+}
+
 class CallInference {
  public:
   CallInference(const Module& module, Graph& graph, Node& node, const SimplifySubgraph& simplify)
@@ -37,7 +55,7 @@ class CallInference {
                                {view_.type() == ops::kIf ? DataType::kBool : DataType::kInt32}));
     }
     for (const int index : node_.subgraphs) {
-      ALLOT_ASSIGN(const auto branch, Specialize(index));
+      ALLOT_ASSIGN(const auto branch, Specialize(index, ops::FirstArgument(view_) > 0));
       ALLOT_TRY(CheckResults(*branch, index));
       attrs_.graphs.push_back(branch);
     }
@@ -66,16 +84,17 @@ class CallInference {
     // A variable whose shape changes may change those of others, so this goes on until none is new.
     std::shared_ptr<const Graph> body;
     for (bool settled = false; !settled;) {
-      ALLOT_ASSIGN(body, Specialize(body_index));
+      ALLOT_ASSIGN(body, Specialize(body_index, true));
       ALLOT_TRY(CheckResults(*body, body_index));
       settled = true;
       for (size_t i = 0; i < arguments_.size(); ++i) {
         if (arguments_[i].dynamic || HaveOneStaticShape(arguments_[i], OutputOf(*body, i))) continue;
+        if (ReplacesOneItem(stored, i, arguments_[i].shape)) continue;
         arguments_[i].dynamic = true;
         settled = false;
       }
     }
-    ALLOT_ASSIGN(const auto condition, Specialize(condition_index));
+    ALLOT_ASSIGN(const auto condition, Specialize(condition_index, false));
     ALLOT_VALIDATE(condition->outputs.size() == 1 && OutputOf(*condition, 0).type == DataType::kBool,
                    "its condition, subgraph {}, must have one output of type bool", condition_index);
     attrs_.graphs = {condition, body};
@@ -83,7 +102,7 @@ class CallInference {
     return {};
   }
 
-  Result<std::shared_ptr<const Graph>> Specialize(int index) const {
+  Result<std::shared_ptr<const Graph>> Specialize(int index, bool guarded) const {
     Graph subgraph = module_.graphs[index];
     ALLOT_VALIDATE(subgraph.inputs.size() == arguments_.size(), "it passes {} to subgraph {}, which takes {}",
                    Counted(arguments_.size(), "tensor"), index, subgraph.inputs.size());
@@ -97,7 +116,7 @@ class CallInference {
       parameter.dynamic = arguments_[i].dynamic;
       parameter.constant = arguments_[i].constant;
     }
-    Result<Graph> simplified = simplify_(std::move(subgraph));
+    Result<Graph> simplified = simplify_(std::move(subgraph), guarded);
     if (!simplified.ok()) return Within(fmt::format("subgraph {}", index), simplified.error());
     return std::make_shared<const Graph>(*std::move(simplified));
   }

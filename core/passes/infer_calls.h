@@ -6,8 +6,8 @@
 
 namespace allot {
 
-// Simplifies a subgraph whose inputs already have their shapes.
-using SimplifySubgraph = std::function<Result<Graph>(Graph)>;
+// Simplifies a subgraph whose inputs already have their shapes. A guarded one runs only if the data says so.
+using SimplifySubgraph = std::function<Result<Graph>(Graph, bool guarded)>;
 
 // InferShapes for a node with subgraphs, which it leaves in the node's SubgraphAttrs.
 //

@@ -38,8 +38,10 @@ class Simplifier {
  public:
   Simplifier(const Module& module, bool optimizes) : module_(module), optimizes_(optimizes) {}
 
-  Result<Graph> Run(Graph graph, const Log& log) {
-    ALLOT_ASSIGN(const size_t folded, InferAndFold(graph));
+  // A `guarded` graph may be skipped for the very shapes and values that it does not fit, so there a misfit is left
+  // for the run to find.
+  Result<Graph> Run(Graph graph, bool guarded, const Log& log) {
+    ALLOT_ASSIGN(const size_t folded, InferAndFold(graph, guarded));
     if (!optimizes_) return graph;
     LogInfo(log, "Constant folding: {} folded", Counted(folded, "node"));
     ALLOT_ASSIGN(const size_t pairs, CancelRearrangements(graph, *module_.registry));
@@ -53,34 +55,36 @@ class Simplifier {
 
  private:
   // Inference and folding share one sweep, because a folded value often decides a later shape. Returns the folds.
-  Result<size_t> InferAndFold(Graph& graph) {
+  Result<size_t> InferAndFold(Graph& graph, bool guarded) {
     std::vector<Node> kept;
     for (Node& node : graph.nodes) {
       shapes_are_declared_ |= IsOpaque(node);
-      if (const Status status = Infer(graph, node); !status.ok()) {
+      if (const Status status = Infer(graph, node, guarded); !status.ok()) {
         // Past an opaque node there is only the file's word for shapes, which may be stale. Such a model cannot run
         // anyway, and a misfit must not hide why.
-        if (!shapes_are_declared_ || status.error().code != ErrorCode::kInvalidModel) return status.error();
+        const bool deferred = shapes_are_declared_ || (guarded && node.subgraphs.empty());
+        if (!deferred || status.error().code != ErrorCode::kInvalidModel) return status.error();
         MarkDynamic(graph, node);
       }
       // Some ways of decoding weights exist only as folds.
       const bool may_fold = optimizes_ || !node.op->precisions.contains(NodeView(graph, node).precision());
-      ALLOT_ASSIGN(const bool folded, may_fold ? FoldConstants(graph, node) : Result(false));
-      if (!folded) kept.push_back(std::move(node));
+      const Result<bool> folded = may_fold ? FoldConstants(graph, node) : Result(false);
+      if (!folded.ok() && !guarded) return folded.error();
+      if (!folded.ok() || !*folded) kept.push_back(std::move(node));
     }
     const size_t folds = graph.nodes.size() - kept.size();
     graph.nodes = std::move(kept);
     return folds;
   }
 
-  Status Infer(Graph& graph, Node& node) {
+  Status Infer(Graph& graph, Node& node, bool guarded) {
     if (node.subgraphs.empty()) return InferShapes(graph, node);
-    return InferCall(module_, graph, node, [this](Graph subgraph) -> Result<Graph> {
+    return InferCall(module_, graph, node, [&](Graph subgraph, bool may_be_skipped) -> Result<Graph> {
       subgraph_elements_ += 1 + subgraph.nodes.size() + subgraph.tensors.size();
       ALLOT_REQUIRE(subgraph_elements_ <= kMostSubgraphElements, kOutOfMemory,
                     "the subgraphs, counted for each call, exceed the limit of {} nodes and tensors",
                     kMostSubgraphElements);
-      return Run(std::move(subgraph), {});
+      return Run(std::move(subgraph), guarded || may_be_skipped, {});
     });
   }
 
@@ -95,7 +99,7 @@ class Simplifier {
 Result<Graph> Simplify(const Module& module, Graph graph, std::span<const Shape> input_shapes, const Options& options) {
   LogInfo(options.log, "Optimizing the graph");
   ALLOT_TRY(SetInputShapes(graph, input_shapes));
-  return Simplifier(module, options.optimize).Run(std::move(graph), options.log);
+  return Simplifier(module, options.optimize).Run(std::move(graph), false, options.log);
 }
 
 }  // namespace allot

@@ -89,6 +89,34 @@ TEST(ControlFlow, OnlyWhatGrowsInALoopIsDynamic) {
   EXPECT_THAT(RunWith(model, {{3}, {0}, {1}}, On({"cpu"}))[1].numbers, ElementsAre(0, 2, 4, 8));
 }
 
+TEST(ControlFlow, ABodyThatDoesNotFitFailsOnlyIfItRuns) {
+  const Model model = Loop({{2}}, [](GraphBuilder& b, const auto& v) {
+                        return std::vector{b.Op("ADD", {v[0], b.Constant({}, {3}, {1, 2, 3})})};
+                      }).Build();
+  Session session = ValueOf(Session::Create(model, On({"cpu"})));
+  SetInputs(session, {{0}, {4, 5}});
+  EXPECT_THAT(RunAndRead(session)[1].numbers, ElementsAre(4, 5));
+  SetInputs(session, {{1}, {4, 5}});
+  EXPECT_TRUE(FailsWith(session.Run(), "ADD"));
+}
+
+TEST(ControlFlow, AListThatALoopFillsKeepsItsShape) {
+  GraphBuilder b = Loop({{3}}, [](GraphBuilder& body, const auto& v) {
+    const auto list = [&](double value) { return body.Constant(kInt, {1}, {value}); };
+    const int after = body.Op("ADD", {0, list(0)});
+    const int head = body.Op("SLICE", {v[0], list(0), body.Op("SUB", {after, list(1)})});
+    const int tail = body.Op("SLICE", {v[0], after, list(-1)});
+    const int joined = body.Op("CONCATENATION", {head, body.Constant({}, {1}, {7}), tail}, ops::AxisAttrs{});
+    body.graph().tensors[joined].shape = {3};
+    return std::vector{joined};
+  });
+  b.Op("NEG", {b.graph().nodes[0].outputs[1]});
+  Session session = ValueOf(Session::Create(b.Build(), On({"cpu"})));
+  EXPECT_THAT(SegmentDelegates(session.plan()), ElementsAre("fallback", "xnnpack"));
+  SetInputs(session, {{2}, {1, 2, 3}});
+  EXPECT_THAT(RunAndRead(session).back().numbers, ElementsAre(-7, -7, -3));
+}
+
 TEST(ControlFlow, NpuTimeInsideALoopIsSimulatedToo) {
   const Model model =
       Loop(
