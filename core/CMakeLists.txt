@@ -50,6 +50,7 @@ allot_component(allot_core IN allot SOURCES
   passes/fold_constants.cc
   passes/infer_calls.cc
   passes/infer_shapes.cc
+  passes/open_variables.cc
   passes/remove_dead_nodes.cc
   passes/remove_identities.cc
   passes/simplify.cc

@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/guard.h"
 #include "core/log.h"
+#include "core/passes/open_variables.h"
 #include "core/text.h"
 #include "engine/custom_operators.h"
 #include "formats/file.h"
@@ -35,6 +36,7 @@ struct Model::Contents {
 };
 
 Model::Model(Module module) {
+  MarkOpenVariables(module);
   Contents contents{std::move(module)};
   const Graph& main = contents.module.graphs[0];
   for (const int input : main.inputs) contents.inputs.push_back(main.tensors[input]);

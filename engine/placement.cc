@@ -18,12 +18,22 @@ namespace {
 Graph SignatureGraph(const Module& module, const std::string& key) {
   const auto signature = std::ranges::find(module.signatures, key, &StoredSignature::key);
   Graph graph = module.graphs[signature->graph];
-  const auto expose = [&](const std::vector<StoredSignature::Binding>& bindings, std::vector<int>& tensors) {
-    tensors.clear();
-    for (const auto& [name, tensor] : bindings) graph.tensors[tensors.emplace_back(tensor)].name = name;
-  };
-  expose(signature->outputs, graph.outputs);
-  expose(signature->inputs, graph.inputs);
+  graph.inputs.clear();
+  graph.outputs.clear();
+  for (const auto& [name, tensor] : signature->inputs) graph.tensors[graph.inputs.emplace_back(tensor)].name = name;
+
+  // A tensor has one name, so one that the signature lists again is copied.
+  const Operator* copy = module.registry->Find("CAST");
+  for (const auto& [name, tensor] : signature->outputs) {
+    const bool listed = std::ranges::count(graph.inputs, tensor) + std::ranges::count(graph.outputs, tensor) > 0;
+    int output = tensor;
+    if (const TensorInfo twin = graph.tensors[tensor]; listed && copy->precisions.contains(PrecisionOf(twin.type))) {
+      output = static_cast<int>(graph.tensors.size());
+      graph.tensors.push_back({twin});
+      graph.nodes.push_back({copy, name, {tensor}, {output}});
+    }
+    graph.tensors[graph.outputs.emplace_back(output)].name = name;
+  }
   return graph;
 }
 

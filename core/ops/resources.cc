@@ -19,8 +19,7 @@ Result<Shapes> InferHandle(const NodeView& node) {
 
 Result<Shapes> InferRead(const NodeView& node) {
   ALLOT_TRY(CheckHandle(node.input()));
-  const Tensor& declared = node.output();
-  return Shapes{declared.rank() > 0 && declared.shape_signature.empty() ? declared.shape : kShapeFromRun};
+  return Shapes{node.output().dynamic ? kShapeFromRun : node.output().shape};
 }
 
 Result<Shapes> InferAssign(const NodeView& node) {

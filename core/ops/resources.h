@@ -12,7 +12,7 @@ struct VariableAttrs {
 };
 
 OpDef VarHandle();
-// The output has the shape that the file declares, unless that is a scalar's or has open dimensions.
+// The output has the shape that the file declares, unless MarkOpenVariables found that it may change.
 OpDef ReadVariable();
 // Inputs: the handle, the value.
 OpDef AssignVariable();

@@ -21,7 +21,7 @@ int Read(GraphBuilder& b, int handle, const Shape& declared) {
   return value;
 }
 
-// A total that starts at 10, and to which each run adds its input. Declared as a scalar, its shape is left open.
+// A total that starts at 10, and to which each run adds its input.
 GraphBuilder Accumulator(const char* op, const Shape& declared) {
   GraphBuilder start;
   start.Effect("ASSIGN_VARIABLE", {Handle(start, "total"), start.Constant({}, {1}, {10})});
@@ -29,7 +29,9 @@ GraphBuilder Accumulator(const char* op, const Shape& declared) {
   b.Effect("CALL_ONCE", {});
   b.Attach(start, {});
   const int total = Handle(b, "total");
-  b.Effect("ASSIGN_VARIABLE", {total, b.Op(op, {Read(b, total, declared), b.Input({}, {1})}, ops::AxisAttrs{})});
+  const int next = b.Op(op, {Read(b, total, declared), b.Input({}, {1})}, ops::AxisAttrs{});
+  b.graph().tensors[next].shape = {std::string_view(op) == "ADD" ? 1 : 2};
+  b.Effect("ASSIGN_VARIABLE", {total, next});
   Read(b, total, declared);
   return b;
 }
@@ -48,12 +50,36 @@ TEST(Variables, PersistUntilAReset) {
   EXPECT_THAT(RunOn(session, 2), ElementsAre(12));
 }
 
-TEST(Variables, MayGrowOnlyIfTheirShapeIsLeftOpen) {
-  Session open = ValueOf(Session::Create(Accumulator("CONCATENATION", {}).Build(), On({"cpu"})));
-  RunOn(open, 1);
-  EXPECT_THAT(RunOn(open, 2), ElementsAre(10, 1, 2));
-  Session fixed = ValueOf(Session::Create(Accumulator("CONCATENATION", {1}).Build(), On({"cpu"})));
-  EXPECT_TRUE(FailsWith(fixed.Run(), "the value's shape is [2], but [1] is declared"));
+TEST(Variables, MayGrowWhateverTheirReadsDeclare) {
+  for (const Shape& declared : {Shape{}, Shape{1}}) {
+    Session session = ValueOf(Session::Create(Accumulator("CONCATENATION", declared).Build(), On({"cpu"})));
+    RunOn(session, 1);
+    EXPECT_THAT(RunOn(session, 2), ElementsAre(10, 1, 2));
+  }
+}
+
+TEST(Variables, AScalarKeepsItsReadersOnADelegate) {
+  GraphBuilder b;
+  const int gain = Handle(b, "gain");
+  b.Effect("ASSIGN_VARIABLE", {gain, b.Constant({}, {}, {3})});
+  b.Op("MUL", {b.Input({}, {1}), Read(b, gain, {})});
+  Session session = ValueOf(Session::Create(b.Build(), On({"cpu"})));
+  EXPECT_THAT(SegmentDelegates(session.plan()), ElementsAre("fallback", "xnnpack"));
+  EXPECT_THAT(RunOn(session, 2), ElementsAre(6));
+}
+
+TEST(Signatures, GiveOneTensorEachOfItsNames) {
+  GraphBuilder b;
+  const int input = b.Input({}, {1});
+  const int negated = b.Op("NEG", {input});
+  Module module = ValueOf(b.BuildModule());
+  module.signatures = {{"all", 0, {{"x", input}}, {{"first", negated}, {"again", negated}, {"echo", input}}}};
+  Session session = ValueOf(Session::Create(Model(std::move(module)), {.delegates = {"none"}, .signature = "all"}));
+  SetInputs(session, {{2}});
+  std::map<std::string, double> outputs;
+  for (const auto& output : RunAndRead(session)) outputs[output.info.name] = output.numbers.at(0);
+  EXPECT_EQ(outputs, (std::map<std::string, double>{{"first", -2}, {"again", -2}, {"echo", 2}}));
+  EXPECT_EQ(session.input(0).info().name, "x");
 }
 
 TEST(Variables, AreSharedBetweenSignatures) {
