@@ -109,8 +109,8 @@ std::string NodeDef::Text(std::string_view name, std::string_view absent) const 
   return Find(name) ? Find(name)->text : std::string(absent);
 }
 
-std::vector<int64_t> NodeDef::Integers(std::string_view name, std::vector<int64_t> absent) const {
-  return Find(name) ? Find(name)->integers : std::move(absent);
+std::vector<int64_t> NodeDef::Integers(std::string_view name, const std::vector<int64_t>& absent) const {
+  return Find(name) ? Find(name)->integers : absent;
 }
 
 }  // namespace allot::tflite

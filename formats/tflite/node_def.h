@@ -19,7 +19,7 @@ class NodeDef {
   int64_t Integer(std::string_view name, int64_t absent = 0) const;
   float Real(std::string_view name, float absent) const;
   std::string Text(std::string_view name, std::string_view absent = "") const;
-  std::vector<int64_t> Integers(std::string_view name, std::vector<int64_t> absent = {}) const;
+  std::vector<int64_t> Integers(std::string_view name, const std::vector<int64_t>& absent = {}) const;
 
   struct Value {
     int64_t integer = 0;

@@ -7,6 +7,7 @@
 #include "core/ops/convolution.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
+#include "core/ops/generation.h"
 #include "core/ops/joining.h"
 #include "core/ops/matrix.h"
 #include "core/ops/normalization.h"
@@ -34,9 +35,14 @@ struct Lowering {
   bool possible = true;
 
   void Require(bool condition) { possible &= condition; }
-  int Int(std::string_view name) const { return static_cast<int>(def.Integer(name)); }
+  int Int(std::string_view name, int absent = 0) const { return static_cast<int>(def.Integer(name, absent)); }
   bool Flag(std::string_view name) const { return def.Integer(name) != 0; }
   void RequireNhwc() { Require(def.Text("data_format", "NHWC") == "NHWC"); }
+
+  void RequireFloat32() {
+    Require(!node.inputs.empty() && node.inputs[0] != kNoTensor &&
+            graph.tensors[node.inputs[0]].type == DataType::kFloat32);
+  }
 
   ops::Padding Padding() {
     Require(def.Text("padding") == "SAME" || def.Text("padding") == "VALID");
@@ -84,6 +90,17 @@ std::any Reduce(Lowering& l) { return ops::ReduceAttrs{l.Flag("keep_dims")}; }
 std::any Axis(Lowering& l) { return ops::AxisAttrs{l.Int("axis")}; }
 std::any Pool(Lowering& l) { return ops::PoolAttrs{l.Padding(), l.Spatial("strides"), l.Spatial("ksize")}; }
 std::any Resize(Lowering& l) { return ops::ResizeAttrs{l.Flag("align_corners"), l.Flag("half_pixel_centers")}; }
+
+// TensorFlow's gives float32 from any type, and the builtin keeps the type.
+std::any Bilinear(Lowering& l) {
+  l.RequireFloat32();
+  return Resize(l);
+}
+
+std::any Product(Lowering& l) {
+  l.RequireFloat32();
+  return ops::BatchMatMulAttrs{l.Flag("transpose_a") || l.Flag("adj_x"), l.Flag("transpose_b") || l.Flag("adj_y")};
+}
 
 std::any BiasAdd(Lowering& l) {
   l.RequireNhwc();
@@ -145,11 +162,15 @@ constexpr Twin kTwins[] = {
 
     {"Sum", "SUM", Reduce}, {"Mean", "MEAN", Reduce}, {"Prod", "REDUCE_PROD", Reduce}, {"Max", "REDUCE_MAX", Reduce},
     {"Min", "REDUCE_MIN", Reduce}, {"All", "REDUCE_ALL", Reduce}, {"Any", "REDUCE_ANY", Reduce},
-    {"ArgMax", "ARG_MAX"}, {"ArgMin", "ARG_MIN"}, {"TopKV2", "TOPK_V2"},
+    {"ArgMax", "ARG_MAX"}, {"ArgMin", "ARG_MIN"}, {"TopKV2", "TOPK_V2"}, {"Unique", "UNIQUE"},
+    {"Cumsum", "CUMSUM", [](Lowering& l) -> std::any { return ops::CumsumAttrs{l.Flag("exclusive"), l.Flag("reverse")}; }},
+
+    {"MatMul", "BATCH_MATMUL", Product}, {"BatchMatMul", "BATCH_MATMUL", Product},
+    {"BatchMatMulV2", "BATCH_MATMUL", Product}, {"BatchMatMulV3", "BATCH_MATMUL", Product},
 
     {"Conv2D", "CONV_2D", Conv}, {"DepthwiseConv2dNative", "DEPTHWISE_CONV_2D", Depthwise},
     {"MaxPool", "MAX_POOL_2D", Pool}, {"AvgPool", "AVERAGE_POOL_2D", Pool},
-    {"ResizeBilinear", "RESIZE_BILINEAR", Resize}, {"ResizeNearestNeighbor", "RESIZE_NEAREST_NEIGHBOR", Resize},
+    {"ResizeBilinear", "RESIZE_BILINEAR", Bilinear}, {"ResizeNearestNeighbor", "RESIZE_NEAREST_NEIGHBOR", Resize},
 
     {"Identity", "CAST"}, {"StopGradient", "CAST"}, {"Shape", "SHAPE"}, {"Rank", "RANK"}, {"Fill", "FILL"},
     {"Range", "RANGE"}, {"ZerosLike", "ZEROS_LIKE"}, {"Where", "WHERE"}, {"ExpandDims", "EXPAND_DIMS"},
@@ -157,6 +178,8 @@ constexpr Twin kTwins[] = {
     {"Slice", "SLICE"}, {"StridedSlice", "STRIDED_SLICE", StridedSlice}, {"Split", "SPLIT"}, {"SplitV", "SPLIT_V"},
     {"Pack", "PACK", Axis}, {"Unpack", "UNPACK", Axis}, {"Pad", "PAD"}, {"PadV2", "PADV2"}, {"GatherNd", "GATHER_ND"},
     {"ScatterNd", "SCATTER_ND"}, {"DepthToSpace", "DEPTH_TO_SPACE", Blocks}, {"SpaceToDepth", "SPACE_TO_DEPTH", Blocks},
+    {"SpaceToBatchND", "SPACE_TO_BATCH_ND"}, {"BatchToSpaceND", "BATCH_TO_SPACE_ND"},
+    {"OneHot", "ONE_HOT", [](Lowering& l) -> std::any { return ops::OneHotAttrs{l.Int("axis", -1)}; }},
     {"Reshape", "RESHAPE", [](Lowering&) -> std::any { return ops::ReshapeAttrs(); }},
     {"Squeeze", "SQUEEZE", [](Lowering& l) -> std::any { return ops::SqueezeAttrs{l.def.Integers("squeeze_dims")}; }},
     {"ConcatV2", "CONCATENATION", [](Lowering& l) -> std::any { return ops::AxisAttrs{l.TakeAxis()}; }},
@@ -165,6 +188,18 @@ constexpr Twin kTwins[] = {
      [](Lowering& l) -> std::any { return ops::MirrorPadAttrs{l.def.Text("mode") == "SYMMETRIC"}; }},
 };
 // clang-format on
+
+// No ladder widens these types to float32, so without a kernel the node stays as it is, for the user to register.
+bool HasKernelForTypes(const Operator& twin, const NodeView& node) {
+  using enum DataType;
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (!node.has_input(i)) continue;
+    const DataType type = node.input(i).type;
+    const bool rare = type == kFloat64 || type == kComplex64 || type == kComplex128 || type == kString;
+    if (rare && !twin.precisions.contains(PrecisionOf(type))) return false;
+  }
+  return true;
+}
 
 const Twin* TwinOf(const NodeView& node) {
   if (!IsOpaque(node.node()) || !node.type().starts_with("Flex")) return nullptr;
@@ -179,7 +214,9 @@ Result<bool> LowerSelectTf(Graph& graph, const Registry& registry) {
   std::vector<Node> nodes;
   for (Node& node : graph.nodes) {
     const NodeView view(graph, node);
-    if (const Twin* twin = TwinOf(view); twin && registry.Find(twin->builtin)) {
+    const Twin* twin = TwinOf(view);
+    if (const Operator* builtin = twin ? registry.Find(twin->builtin) : nullptr;
+        builtin && HasKernelForTypes(*builtin, view)) {
       const Result<NodeDef> def = NodeDef::Parse(view.attrs<OpaqueAttrs>().options.span());
       if (!def.ok()) return Within(view.Locate(), def.error());
       Lowering lowering = {graph, registry, *def, node};
@@ -187,7 +224,7 @@ Result<bool> LowerSelectTf(Graph& graph, const Registry& registry) {
       if (lowering.possible) {
         std::ranges::move(lowering.before, std::back_inserter(nodes));
         node = std::move(lowering.node);
-        node.op = registry.Find(twin->builtin);
+        node.op = builtin;
         node.attributes = std::move(attributes);
       }
     }

@@ -57,6 +57,8 @@ TEST(SelectTf, TwinsRunWithTheirAttributes) {
               ElementsAre(11, 12));
   EXPECT_THAT(Evaluate(FlexModel("LeakyRelu", {{{2}}}, {{"alpha", 0.5F}}), {-4, 2}), ElementsAre(-2, 2));
   EXPECT_THAT(Evaluate(FlexModel("Erf", {{{1}}}), {1}), ElementsAre(testing::DoubleNear(0.8427008, 1e-6)));
+  const StoredTensor row = {.shape = {1, 2}, .data = BytesOf<float>({3, 4})};
+  EXPECT_THAT(Evaluate(FlexModel("MatMul", {{{1, 2}}, row}, {{"transpose_b", int64_t{1}}}), {1, 2}), ElementsAre(11));
   const StoredTensor one = {{}, tflite::TensorType::INT32, BytesOf<int32_t>({1})};
   EXPECT_THAT(
       Evaluate(FlexModel("ConcatV2", {{{2, 1}}, {.shape = {2, 1}, .data = BytesOf<float>({8, 9})}, one}), {1, 2}),
