@@ -55,7 +55,9 @@ Result<Kernel> PrepareSum(const NodeView& node, bool averages) {
   return ForOrderedType(node.input().type, [&]<typename T>(T) {
     const auto add = [](Wide<T> sum, T value) { return Plus<Wide<T>>(sum, value); };
     if constexpr (sizeof(T) > 2) {
-      return Reducing<T>(node, Wide<T>{0}, add, [divisor](Wide<T> sum) { return sum / static_cast<Wide<T>>(divisor); });
+      // The mean of no floats is NaN.
+      const auto count = static_cast<Wide<T>>(averages && std::is_floating_point_v<T> ? terms : divisor);
+      return Reducing<T>(node, Wide<T>{0}, add, [count](Wide<T> sum) { return sum / count; });
     } else {
       const Quantizer in(node.input());
       const Quantizer out(node.output());
