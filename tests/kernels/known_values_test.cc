@@ -30,7 +30,9 @@ struct Data {
   DataType type = kFloat32;
 };
 
-Data Row(std::vector<double> numbers, DataType type = kFloat32) { return {{std::ssize(numbers)}, numbers, type}; }
+Data Row(std::vector<double> numbers, DataType type = kFloat32) {
+  return {{std::ssize(numbers)}, std::move(numbers), type};
+}
 Data Ints(std::vector<double> numbers) { return Row(std::move(numbers), kInt32); }
 Data Bools(std::vector<double> numbers) { return Row(std::move(numbers), kBool); }
 
