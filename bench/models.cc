@@ -11,7 +11,7 @@ bool Failed(benchmark::State& state, const StatusOrResult& outcome) {
 }
 
 template <typename Body>
-void Register(const std::string& path, const std::string& what, Body body) {
+void Register(const std::string& path, const std::string& what, const Body& body) {
   const auto run = [path, body](benchmark::State& state) {
     const Result<Model> model = Model::Load(path);
     if (!Failed(state, model)) body(state, *model);
