@@ -59,6 +59,7 @@ Result<Kernel> PrepareRequantizing(const NodeView& node, const Movement& movemen
 // Only a dynamic node gets here; any other is folded away.
 Result<Kernel> PrepareKnownResult(const NodeView& node) {
   ALLOT_ASSIGN(const std::optional<Constant> result, node.def().fold(node));
+  ALLOT_REQUIRE(result.has_value(), kUnsupported, "the result is not known before the run");
   return MakeKernel(
       [bytes = result->stored](const Buffers& buffers) { std::ranges::copy(bytes.span(), buffers.outputs[0]); });
 }
