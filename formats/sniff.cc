@@ -6,19 +6,14 @@
 #include <string_view>
 
 #include "core/text.h"
+#include "formats/magic.h"
 
 namespace allot {
 namespace {
 
 using std::string_view_literals::operator""sv;
 
-struct Signature {
-  size_t offset;
-  std::string_view magic;
-  std::string_view description;
-};
-
-constexpr Signature kSignatures[] = {
+constexpr Magic kForeignFormats[] = {
     {0, "version https://git-lfs", "a Git LFS pointer; fetch the model itself with `git lfs pull`"},
     {0, "\x89HDF\r\n", "a Keras HDF5 file; convert it with tf.lite.TFLiteConverter"},
     {0, "PK\x03\x04", "a zip archive, as .keras, PyTorch and MediaPipe .task files are; convert or unpack it"},
@@ -42,10 +37,8 @@ constexpr Signature kSignatures[] = {
 
 std::string DescribeFile(std::span<const std::byte> contents) {
   if (contents.empty()) return "it is empty";
+  if (const auto format = MatchMagic(contents, kForeignFormats)) return fmt::format("it is {}", *format);
   const std::string_view head(reinterpret_cast<const char*>(contents.data()), std::min<size_t>(contents.size(), 1024));
-  for (const auto& [offset, magic, description] : kSignatures) {
-    if (head.substr(std::min(offset, head.size())).starts_with(magic)) return fmt::format("it is {}", description);
-  }
   const std::string lower = ToLower(head);
   if (lower.find("<html") != std::string::npos || lower.find("<!doctype html") != std::string::npos) {
     return "it is an HTML page; download the file itself, not the page that shows it";

@@ -3,19 +3,14 @@
 #include <fmt/core.h>
 
 #include "core/text.h"
+#include "formats/magic.h"
 
 namespace allot {
 namespace {
 
 using namespace std::string_view_literals;
 
-struct Signature {
-  size_t offset;
-  std::string_view magic;
-  std::string_view what;
-};
-
-constexpr Signature kForeignFormats[] = {
+constexpr Magic kForeignFormats[] = {
     {0, "GIF8", "a GIF picture"},
     {8, "WEBP", "a WebP picture"},
     {4, "ftyphei", "a HEIC picture"},
@@ -40,12 +35,8 @@ FileKind KindOf(std::span<const std::byte> file) {
 }
 
 std::string ForeignFormatHint(std::span<const std::byte> file) {
-  for (const auto& [offset, magic, what] : kForeignFormats) {
-    if (file.size() > offset && AsChars(file.subspan(offset)).starts_with(magic)) {
-      return fmt::format("; it looks like {}", what);
-    }
-  }
-  return "";
+  const auto format = MatchMagic(file, kForeignFormats);
+  return format ? fmt::format("; it looks like {}", *format) : "";
 }
 
 std::string ExtensionOf(std::string_view path) {
