@@ -8,6 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+ALLOT = os.environ.get("ALLOT", "build/allot")
 EXAMPLE = Path("examples/shapes_detector")
 MODEL = EXAMPLE / "model.tflite"
 SCENE = EXAMPLE / "scene.png"
@@ -22,7 +23,7 @@ class CliTest(unittest.TestCase):
 
     def allot(self, *arguments, status=0, **environment):
         """Returns standard output and the log, as "W text", which must be all that standard error has."""
-        command = [os.environ.get("ALLOT", "build/allot"), *map(str, arguments)]
+        command = [ALLOT, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, timeout=300)
         self.assertEqual(done.returncode, status, done.stderr)
         lines = [LOG_LINE.fullmatch(line) for line in done.stderr.splitlines()]
