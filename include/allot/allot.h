@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "allot/custom_operator.h"
+#include "allot/devices.h"
 #include "allot/log.h"
 #include "allot/model.h"
 #include "allot/options.h"

@@ -30,6 +30,10 @@ struct Options {
   // `delegates` names the NPU.
   std::string npu = {};
   int npu_cores = 1;
+  // The OpenCL device: its index in ListDevices(), or a part of its name. Empty means the first GPU.
+  std::string gpu_device = {};
+  // Times tile and work-group sizes for the GPU's kernels, and keeps the best in `cache_dir` for later sessions.
+  bool gpu_tune = false;
   // None means kPriority if `delegates` or `npu` is given, and otherwise kCost.
   std::optional<Policy> policy = {};
   std::vector<Pin> pins = {};  // The last that matches counts.
@@ -41,7 +45,7 @@ struct Options {
   std::string tuning = {};
   // Empty means the folder allot in the user's cache folder.
   std::string cache_dir = {};
-  // Lets float32 operators run in half precision on a delegate that has nothing wider.
+  // Lets float32 operators run in half precision: on the NPU, and in the GPU's memory.
   bool allow_fp16 = false;
   // Makes it an error for an operator to leave the first delegate, unless its type or name matches one of the globs.
   bool strict = false;
