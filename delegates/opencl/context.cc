@@ -60,6 +60,8 @@ Result<DeviceInfo> ChooseDevice(const Driver& driver, bool any_device) {
 }  // namespace
 
 Result<std::shared_ptr<Context>> Context::Open(bool any_device) {
+  ALLOT_REQUIRE(any_device || MayHaveGpu(), kDevice,
+                "/dev has no node of a GPU, so OpenCL runs only when asked for by name");
   ALLOT_ASSIGN(const Driver driver, Driver::Load());
   ALLOT_ASSIGN(DeviceInfo device, ChooseDevice(driver, any_device));
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,

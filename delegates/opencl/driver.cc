@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -12,9 +14,13 @@
 namespace allot::opencl {
 namespace {
 
+const char* ChosenLibrary() {
+  const char* name = std::getenv("ALLOT_OPENCL_LIBRARY");
+  return name && *name != '\0' ? name : nullptr;
+}
+
 std::vector<const char*> LibraryNames() {
-  const char* chosen = std::getenv("ALLOT_OPENCL_LIBRARY");
-  if (chosen && *chosen != '\0') return {chosen};
+  if (const char* chosen = ChosenLibrary()) return {chosen};
   return {"libOpenCL.so.1", "libOpenCL.so"};
 }
 
@@ -78,6 +84,24 @@ Result<Driver> Driver::Load() {
     failures.emplace_back(dlerror());
   }
   return MakeError(ErrorCode::kDevice, "no OpenCL driver: {}", Join(failures, "; "));
+}
+
+bool MayHaveGpu([[maybe_unused]] const std::string& device_folder) {
+#if defined(__linux__) && !defined(__ANDROID__)
+  // The kernel's own drivers, then those of WSL, AMD, NVIDIA, Arm, Qualcomm, Imagination and Vivante.
+  constexpr std::string_view kNodes[] = {"dri",    "dxg",  "kfd",  "nvidia", "nvgpu",
+                                         "nvhost", "mali", "kgsl", "pvr",    "galcore"};
+  if (ChosenLibrary()) return true;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(device_folder, error)) {
+    const std::string name = entry.path().filename();
+    if (std::ranges::any_of(kNodes, [&](std::string_view node) { return name.starts_with(node); })) return true;
+  }
+  // NVIDIA's library makes its nodes at its first use.
+  return error || std::filesystem::exists("/proc/driver/nvidia", error);
+#else
+  return true;
+#endif
 }
 
 Status Check(cl_int code, std::string_view action) {

@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -44,6 +45,10 @@ struct Driver {
   ALLOT_OPENCL_FUNCTIONS(ALLOT_DECLARE)
 #undef ALLOT_DECLARE
 };
+
+// False only where it is plain without a driver, which takes 50 ms or more to start, that there is no GPU: on Linux,
+// when `device_folder` has no node of one, and the user has named no library.
+bool MayHaveGpu(const std::string& device_folder = "/dev");
 
 // For anything but CL_SUCCESS, a kDevice error such as "cannot create a buffer: CL_OUT_OF_RESOURCES".
 Status Check(cl_int code, std::string_view action);

@@ -46,7 +46,7 @@ TEST(OpenClContext, TakesADeviceThatIsNoGpuOnlyOnRequest) {
   if (context->device().is_gpu) {
     EXPECT_EQ(ValueOf(by_default), context->device().name);
   } else {
-    EXPECT_TRUE(FailsWith(by_default, "'" + context->device().name + "' is not a GPU"));
+    EXPECT_TRUE(FailsWith(by_default, "runs only when asked for by name"));
   }
 }
 
