@@ -55,6 +55,7 @@ allot_component(allot_core IN allot SOURCES
   passes/remove_dead_nodes.cc
   passes/remove_identities.cc
   passes/simplify.cc
+  passes/update_lists.cc
   plan.cc
   precision.cc
   prices.cc

@@ -1,5 +1,7 @@
 #include "core/passes/simplify.h"
 
+#include <map>
+
 #include "core/error.h"
 #include "core/log.h"
 #include "core/operator.h"
@@ -10,6 +12,7 @@
 #include "core/passes/infer_shapes.h"
 #include "core/passes/remove_dead_nodes.h"
 #include "core/passes/remove_identities.h"
+#include "core/passes/update_lists.h"
 #include "core/text.h"
 
 namespace allot {
@@ -58,8 +61,22 @@ class Simplifier {
   Result<size_t> InferAndFold(Graph& graph, bool guarded) {
     std::vector<Node> kept;
     std::optional<Error> misfits;
+    std::map<int, size_t> writers;  // By tensor, in `kept`.
+    const auto writer = [&](int tensor) { return writers.contains(tensor) ? &kept[writers[tensor]] : nullptr; };
+    const auto keep = [&](Node node) {
+      for (const int output : node.outputs) writers[output] = kept.size();
+      kept.push_back(std::move(node));
+    };
+    size_t folds = 0;
     for (Node& node : graph.nodes) {
       shapes_are_declared_ |= IsOpaque(node);
+      if (optimizes_) {
+        ALLOT_ASSIGN(std::optional<Node> start, UpdateListInPlace(graph, node, *module_.registry, writer));
+        if (start) {
+          ALLOT_TRY(InferShapes(graph, *start));
+          keep(*std::move(start));
+        }
+      }
       if (const Status status = Infer(graph, node, guarded); !status.ok()) {
         // Past an opaque node there is only the file's word for shapes, which may be stale. Such a model cannot run
         // anyway, and a misfit must not hide why.
@@ -74,10 +91,13 @@ class Simplifier {
       const bool may_fold = optimizes_ || !node.op->precisions.contains(NodeView(graph, node).precision());
       const Result<bool> folded = may_fold ? FoldConstants(graph, node) : Result(false);
       if (!folded.ok() && !guarded) return misfits.value_or(folded.error());
-      if (!folded.ok() || !*folded) kept.push_back(std::move(node));
+      if (folded.ok() && *folded) {
+        ++folds;
+      } else {
+        keep(std::move(node));
+      }
     }
     if (misfits) return *std::move(misfits);
-    const size_t folds = graph.nodes.size() - kept.size();
     graph.nodes = std::move(kept);
     return folds;
   }
