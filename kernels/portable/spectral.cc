@@ -13,6 +13,11 @@ namespace {
 
 using Complex = std::complex<double>;
 
+// Without the search for infinities that makes operator* several times slower.
+Complex Times(Complex a, Complex b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
 // The radix-2 transform, for lengths that are powers of two.
 class Fourier {
  public:
@@ -40,11 +45,30 @@ class Fourier {
         for (int64_t i = 0; i < half; ++i) {
           Complex& even = points[(first + i) * stride];
           Complex& odd = points[(first + i + half) * stride];
-          const Complex turned = odd * roots[i * root_step];
+          const Complex turned = Times(odd, roots[i * root_step]);
           odd = even - turned;
           even += turned;
         }
       }
+    }
+  }
+
+  // Transforms `length` real values, two to a point, into their length / 2 + 1 bins. The even and the odd values go
+  // through one transform of half the length, and are then told apart by its symmetry.
+  void OfReals(Complex* points, int64_t length) const {
+    if (length == 1) return;
+    const int64_t half = length / 2;
+    (*this)(points, half, 1);
+    points[half] = points[0].real() - points[0].imag();
+    points[0] = points[0].real() + points[0].imag();
+    const std::span<const Complex> roots = roots_.as<Complex>();
+    const int64_t root_step = std::ssize(roots) / half;
+    for (int64_t i = 1; 2 * i <= half; ++i) {
+      const Complex mirrored = std::conj(points[half - i]);
+      const Complex even = (points[i] + mirrored) * 0.5;
+      const Complex odd = Times(Times(points[i] - mirrored, {0, -0.5}), roots[i * root_step]);
+      points[i] = even + odd;
+      points[half - i] = std::conj(even - odd);
     }
   }
 
@@ -64,8 +88,7 @@ Result<Kernel> PrepareRfft2d(const NodeView& node) {
   const int64_t bins = node.output().shape.back();
   ALLOT_ASSIGN(const Fourier transform, Fourier::UpTo(std::max(height, width)));
   ScratchPlan scratch;
-  // Rows of `bins`. Each is transformed at its full width, overlapping the next, which is written afterwards.
-  const auto spectrum_scratch = scratch.Reserve<Complex>((height - 1) * bins + width);
+  const auto spectrum_scratch = scratch.Reserve<Complex>(height * bins);
 
   const auto run = [=](const Buffers& buffers) {
     Complex* spectrum = spectrum_scratch.in(buffers).data();
@@ -73,17 +96,22 @@ Result<Kernel> PrepareRfft2d(const NodeView& node) {
     for (int64_t matrix = 0; matrix < matrices; ++matrix) {
       for (int64_t y = 0; y < height; ++y) {
         Complex* row = spectrum + y * bins;
-        std::fill_n(row, width, Complex());
+        std::fill_n(row, bins, Complex());
         if (y >= input_height) continue;
-        std::copy_n(buffers.in<float>() + (matrix * input_height + y) * input_width, std::min(width, input_width), row);
-        transform(row, width, 1);
+        std::copy_n(buffers.in<float>() + (matrix * input_height + y) * input_width, std::min(width, input_width),
+                    reinterpret_cast<double*>(row));
+        transform.OfReals(row, width);
       }
-      for (int64_t x = 0; x < bins; ++x) transform(spectrum + x, height, bins);
+      for (int64_t x = 0; x < bins && height > 1; ++x) transform(spectrum + x, height, bins);
       for (int64_t i = 0; i < height * bins; ++i) *output++ = std::complex<float>(spectrum[i]);
     }
   };
   return MakeKernel(run, scratch.bytes());
 }
+
+// A double holds the square of any float, which is all that the slower std::abs takes care of.
+float Magnitude(std::complex<float> z) { return static_cast<float>(std::sqrt(std::norm(Complex(z)))); }
+double Magnitude(Complex z) { return std::abs(z); }
 
 template <typename Function>
 Operator ComplexToReal(std::string name, Function function) {
@@ -101,7 +129,7 @@ void AddSpectralOperators(Registry& registry) {
   registry.Add({ops::Rfft2d(), kFloat, PrepareRfft2d});
   registry.Add(ComplexToReal("REAL", [](auto z) { return z.real(); }));
   registry.Add(ComplexToReal("IMAG", [](auto z) { return z.imag(); }));
-  registry.Add(ComplexToReal("COMPLEX_ABS", [](auto z) { return std::abs(z); }));
+  registry.Add(ComplexToReal("COMPLEX_ABS", [](auto z) { return Magnitude(z); }));
 }
 
 }  // namespace allot::kernels
