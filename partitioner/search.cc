@@ -18,6 +18,8 @@ constexpr size_t kFewestRounds = 4;
 constexpr size_t kMostRounds = 400;
 // No prediction is good enough to chase the last half percent.
 constexpr double kGoodEnough = 1.005;
+// Nor does a microsecond repay the milliseconds that finding it adds to a start.
+constexpr double kTriflingUs = 1;
 
 double LowerBound(const CostGraph& graph) {
   double us = 0;
@@ -77,7 +79,7 @@ Partition SearchCheapest(const CostGraph& graph, std::span<const Partition> seed
   std::vector<int> file_order(graph.nodes.size());
   std::iota(file_order.begin(), file_order.end(), 0);
   cut(file_order);
-  if (HasOneOrder(graph.successors)) return best;
+  if (HasOneOrder(graph.successors) || best_us < LowerBound(graph) + kTriflingUs) return best;
   for (const Partition& seed : seeds) cut(OrderOf(seed));
 
   std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): the same graph must get the same plan.
