@@ -55,7 +55,8 @@ Status Measure(const Model& model, const Options& options, size_t number, Sample
     const PlannedNode& planned = times.plan.nodes[i];
     const NodeView node(explainer.graph(), explainer.graph().nodes[i]);
     const bool plain = !planned.fused_into && !is_chained[i] && planned.subgraphs.empty() && !node.node().dynamic &&
-                       planned.precision == planned.own_precision && !(delegate == "fallback" && OnlyRelabels(node));
+                       planned.precision == planned.own_precision &&
+                       (delegate == "xnnpack" || delegate == "opencl" || OverlaysOf(node).empty());
     if (!plain || times.plan.segments[planned.segment.value_or(0)].delegate != delegate || times.node_us[i] <= 0)
       continue;
     const Workload load = kWorkloads.at(delegate)(node);

@@ -3,22 +3,36 @@
 #include <algorithm>
 #include <cstdlib>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 #include "core/error.h"
 #include "core/text.h"
 
 namespace allot {
+namespace {
+
+// One of these takes less to fault in and to look up than 512 small pages.
+constexpr size_t kHugePage = size_t{2} << 20;
+
+}  // namespace
 
 void Buffer::Free::operator()(void* block) const { std::free(block); }
 
 Result<Buffer> Buffer::Allocate(size_t size) {
   // calloc leaves large blocks untouched until they are used, which aligned_alloc and memset would not.
-  size_t space = size + kReadableTail + kAlignment;
+  const size_t alignment = size >= kHugePage ? kHugePage : kAlignment;
+  size_t space = size + kReadableTail + alignment;
   Buffer buffer;
   if (space > size) buffer.block_.reset(std::calloc(space, 1));
   ALLOT_REQUIRE(buffer.block_, kOutOfMemory, "out of memory: cannot allocate {}",
                 FormatBytes(static_cast<double>(size)));
   void* start = buffer.block_.get();
-  buffer.data_ = static_cast<std::byte*>(std::align(kAlignment, size, start, space));
+  buffer.data_ = static_cast<std::byte*>(std::align(alignment, size, start, space));
+#ifdef MADV_HUGEPAGE
+  if (alignment == kHugePage) madvise(buffer.data_, size / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
   buffer.size_ = size;
   return buffer;
 }

@@ -10,8 +10,8 @@
 namespace allot {
 
 inline constexpr size_t kAlignment = 64;
-// XNNPACK's kernels read this far past the end of a tensor.
-inline constexpr size_t kReadableTail = 16;
+// Kernels read whole vectors, and so less than this far past the end of a tensor.
+inline constexpr size_t kReadableTail = 64;
 
 constexpr size_t AlignUp(size_t bytes) { return (bytes + kAlignment - 1) / kAlignment * kAlignment; }
 
@@ -43,6 +43,10 @@ class Bytes {
   Bytes() = default;
   Bytes(std::shared_ptr<const void> owner, std::span<const std::byte> view) : owner_(std::move(owner)), view_(view) {}
   explicit Bytes(Buffer buffer);
+  // `evict` takes pages out of the process's memory until they are next read.
+  using Evictor = void (*)(std::span<const std::byte>);
+  Bytes(std::shared_ptr<const void> mapping, std::span<const std::byte> view, Evictor evict)
+      : owner_(std::move(mapping)), view_(view), evict_(evict) {}
   // A copy in a Buffer, and so aligned and with a readable tail.
   static Result<Bytes> CopyOf(std::span<const std::byte> bytes);
 
@@ -54,11 +58,16 @@ class Bytes {
     return {reinterpret_cast<const T*>(data()), size() / sizeof(T)};
   }
   // `part` must lie within these bytes.
-  Bytes Share(std::span<const std::byte> part) const { return {owner_, part}; }
+  Bytes Share(std::span<const std::byte> part) const { return {owner_, part, evict_}; }
+  // Says that these bytes will not be read for a long time. If they are a mapped file's, they then take no memory.
+  void Evict() const {
+    if (evict_) evict_(view_);
+  }
 
  private:
   std::shared_ptr<const void> owner_;
   std::span<const std::byte> view_;
+  Evictor evict_ = nullptr;
 };
 
 }  // namespace allot

@@ -27,7 +27,8 @@ WorkKind KindOf(const NodeView& node) {
     add(kReduction, {"MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_PROD", "ARG_MAX", "ARG_MIN"});
     add(kArithmetic, {"ADD", "SUB", "MUL", "DIV", "MAXIMUM", "MINIMUM", "SQUARED_DIFFERENCE", "PRELU", "LEAKY_RELU",
                       "RELU", "RELU6", "HARD_SWISH", "ABS", "NEG", "SQUARE", "SQRT", "RSQRT"});
-    add(kTranscendental, {"LOGISTIC", "TANH", "EXP", "LOG", "POW", "ELU", "GELU", "SOFTMAX", "LOG_SOFTMAX"});
+    add(kTranscendental, {"LOGISTIC", "TANH", "EXP", "LOG", "POW", "ELU", "GELU"});
+    add(kSoftmax, {"SOFTMAX", "LOG_SOFTMAX"});
     add(kConversion, {"QUANTIZE", "DEQUANTIZE", "CAST"});
     add(kMovement, {"RESIZE_NEAREST_NEIGHBOR", "GATHER", "GATHER_ND", "EMBEDDING_LOOKUP"});
     return kinds;

@@ -21,13 +21,14 @@ enum class WorkKind {
   kReduction,
   kArithmetic,
   kTranscendental,
+  kSoftmax,
   kConversion,
   kMovement,
   kOther,
 };
-inline constexpr std::string_view kWorkKindNames[] = {"kDense",          "kWinograd",   "kDepthwise", "kRecurrent",
-                                                      "kPool",           "kResize",     "kReduction", "kArithmetic",
-                                                      "kTranscendental", "kConversion", "kMovement",  "kOther"};
+inline constexpr std::string_view kWorkKindNames[] = {
+    "kDense",      "kWinograd",       "kDepthwise", "kRecurrent",  "kPool",     "kResize", "kReduction",
+    "kArithmetic", "kTranscendental", "kSoftmax",   "kConversion", "kMovement", "kOther"};
 
 enum Amount : uint8_t {
   kCalls,

@@ -3,6 +3,9 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "core/error.h"
+#include "core/text.h"
+
 namespace allot {
 namespace {
 
@@ -24,10 +27,12 @@ void ReadNameAndClock(Processor& processor) {
 // The rates follow from the instructions' widths. Only that of AVX2 was measured.
 void ReadInstructionSets(Processor& processor) {
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512bw")) {
+  const Result<IsaCap> asked = IsaCapOfEnvironment();
+  const IsaCap cap = asked.ok() ? *asked : IsaCap::kNone;
+  if (cap > IsaCap::kAvx2 && __builtin_cpu_supports("avx512bw")) {
     processor.vector_width = 2;
     processor.int8_product_rate = __builtin_cpu_supports("avx512vnni") ? 6 : 2;
-  } else if (!__builtin_cpu_supports("avx2")) {
+  } else if (cap < IsaCap::kAvx2 || !__builtin_cpu_supports("avx2")) {
     processor.vector_width = processor.int8_product_rate = 0.4;
   }
 #else
@@ -37,6 +42,15 @@ void ReadInstructionSets(Processor& processor) {
 }
 
 }  // namespace
+
+Result<IsaCap> IsaCapOfEnvironment() {
+  const char* value = std::getenv("ALLOT_MAX_ISA");
+  const std::string name = ToLower(value ? value : "");
+  if (name.empty()) return IsaCap::kNone;
+  ALLOT_REQUIRE(name == "avx2" || name == "sse4", kInvalidArgument, "ALLOT_MAX_ISA is '{}', but must be avx2 or sse4",
+                name);
+  return name == "avx2" ? IsaCap::kAvx2 : IsaCap::kSse4;
+}
 
 const Processor& HostProcessor() {
   static const Processor host = [] {

@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "allot/status.h"
+
 namespace allot {
 
 struct Processor {
@@ -13,6 +15,11 @@ struct Processor {
   double int8_product_rate = 1;  // Dot-product instructions raise it beyond the width.
 };
 
+// Within the cap.
 const Processor& HostProcessor();
+
+// The widest x86 instructions that kernels may use, from the environment variable ALLOT_MAX_ISA.
+enum class IsaCap { kSse4, kAvx2, kNone };
+Result<IsaCap> IsaCapOfEnvironment();
 
 }  // namespace allot

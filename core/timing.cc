@@ -6,6 +6,11 @@
 
 namespace allot {
 
+double ChainedShare(std::string_view type) {
+  const bool is_mostly_arithmetic = type == "CONV_2D" || type == "FULLY_CONNECTED" || type == "BATCH_MATMUL";
+  return is_mostly_arithmetic ? 0.9 : 0.6;
+}
+
 Timing RooflineTiming(const Throughput& throughput) {
   Timing timing = {
       .node = [throughput](const NodeView& node, Precision precision) -> NodeTime {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <span>
+#include <string_view>
 
 #include "core/graph.h"
 
@@ -24,7 +25,7 @@ struct TimedSegment {
 };
 
 // What a node costs in a chain, where it finds its input in the cache, against its time alone.
-inline constexpr double kChainedShare = 0.6;
+double ChainedShare(std::string_view type);
 
 struct Timing {
   // Asked about any node, also one that the delegate refuses, since reports say what taking it would save.

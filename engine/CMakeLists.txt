@@ -8,6 +8,7 @@ allot_component(allot_engine IN allot LINKS allot_farmhash allot_xnnpack TBB::tb
   lineup.cc
   model.cc
   operands.cc
+  overlays.cc
   placement.cc
   plan_saving.cc
   resource_steps.cc

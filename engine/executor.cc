@@ -67,12 +67,13 @@ Status Executor::Build(bool announces) {
 
 std::vector<Status> Executor::CompileAll(const Graph& graph, std::span<Step> steps) {
   std::vector<Status> outcomes(steps.size());
-  std::vector<size_t> segments;
+  std::vector<size_t> delegated;
   for (size_t i = 0; i < steps.size(); ++i) {
     const Delegate& delegate = *context_.lineup.delegates[steps[i].delegate];
     const NodeView first(graph, graph.nodes[steps[i].nodes[0]]);
-    if (!delegate.works_in_arena()) {
-      segments.push_back(i);
+    // The portable kernels have nothing to pack, and a custom one may not expect another thread.
+    if (steps[i].delegate + 1 < context_.lineup.delegates.size()) {
+      delegated.push_back(i);
     } else if (first.node().op->prepare) {
       outcomes[i] = CompileStep(steps[i], graph, delegate, *context_.threads);
     } else if (first.node().subgraphs.empty()) {
@@ -83,16 +84,16 @@ std::vector<Status> Executor::CompileAll(const Graph& graph, std::span<Step> ste
   }
 
   const auto compile = [&](size_t position) {
-    Step& step = steps[segments[position]];
-    outcomes[segments[position]] =
+    Step& step = steps[delegated[position]];
+    outcomes[delegated[position]] =
         CompileStep(step, graph, *context_.lineup.delegates[step.delegate], *context_.threads);
   };
-  // Starting threads pays only when several segments have weights to pack or programs to build.
+  // Starting threads pays only when several steps have weights to pack or programs to build.
   const int threads = context_.threads->size() > 1 ? std::min(context_.threads->size(), AvailableProcessors()) : 1;
-  if (threads > 1 && segments.size() > 1) {
-    tbb::task_arena(threads).execute([&] { tbb::parallel_for(size_t{0}, segments.size(), compile); });
+  if (threads > 1 && delegated.size() > 1) {
+    tbb::task_arena(threads).execute([&] { tbb::parallel_for(size_t{0}, delegated.size(), compile); });
   } else {
-    for (size_t i = 0; i < segments.size(); ++i) compile(i);
+    for (size_t i = 0; i < delegated.size(); ++i) compile(i);
   }
   return outcomes;
 }

@@ -113,6 +113,7 @@ size_t Lineup::IndexOf(std::string_view name) const {
 }
 
 Result<Lineup> ChooseLineup(const Options& options, const Registry& registry) {
+  ALLOT_TRY(IsaCapOfEnvironment());
   ALLOT_ASSIGN(const std::vector<Entry> entries, ListCandidates(options));
   std::shared_ptr<const npu::Profile> profile;
   if (!options.npu.empty() || std::ranges::count(entries, "npu", &Entry::name) != 0) {

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "core/error.h"
-#include "core/relabelling.h"
 #include "engine/dynamic_node.h"
 #include "engine/kernel_call.h"
+#include "engine/overlays.h"
 
 namespace allot {
 namespace {
+constexpr size_t kWorthEvicting = 128 << 10;
 
 // Of one node, or of a chain.
 StepTensors TensorsOf(const Graph& graph, std::span<const int> nodes) {
@@ -36,30 +36,6 @@ std::vector<std::vector<int>> ChainsOf(const Graph& graph, const Plan& plan, con
   for (auto& [first, chain] : by_first) chains.push_back(std::move(chain));
   std::ranges::sort(chains, {}, [](const std::vector<int>& chain) { return chain.back(); });
   return chains;
-}
-
-// Lets the outputs of reshapes be their inputs, and leaves their steps nothing to do. Returns each tensor's owner. The
-// graph's inputs and outputs keep memory of their own, since the caller has views of them.
-std::vector<int> ShareRelabelled(const Graph& graph, const Lineup& lineup, std::span<Step> steps,
-                                 std::span<Block> blocks) {
-  std::vector<int> owners(graph.tensors.size());
-  std::iota(owners.begin(), owners.end(), 0);
-  std::vector<bool> is_external(graph.tensors.size());
-  for (const std::vector<int>* ends : {&graph.inputs, &graph.outputs}) {
-    for (const int tensor : *ends) is_external[tensor] = true;
-  }
-  for (Step& step : steps) {
-    const Node& node = graph.nodes[step.nodes[0]];
-    if (!lineup.delegates[step.delegate]->works_in_arena() || !OnlyRelabels({graph, node}) ||
-        is_external[node.inputs[0]] || is_external[node.outputs[0]]) {
-      continue;
-    }
-    Block& shared = blocks[owners[node.outputs[0]] = owners[node.inputs[0]]];
-    shared.last_step = std::max(shared.last_step, blocks[node.outputs[0]].last_step);
-    blocks[node.outputs[0]].bytes = 0;
-    step.run = [](TensorStore& /*store*/, std::byte* /*scratch*/) { return Status(); };
-  }
-  return owners;
 }
 
 // Its weights, and its inner tensors as our own planner would pack them.
@@ -111,6 +87,10 @@ Status CompileStep(Step& step, const Graph& graph, const Delegate& delegate, Par
   }
   ALLOT_ASSIGN(Kernel kernel, delegate.Compile(part, threads));
   step.scratch_bytes = kernel.scratch_bytes;
+  // A delegate has packed its weights by now. Any that it reads where they are come back by themselves.
+  for (const Tensor& tensor : part.tensors) {
+    if (tensor.constant && tensor.constant->stored.size() >= kWorthEvicting) tensor.constant->stored.Evict();
+  }
   step.run = [kernel = std::move(kernel), call = KernelCall(step.tensors), &threads](
                  TensorStore& store, std::byte* scratch) mutable { return call(kernel, store, scratch, threads); };
   return {};
@@ -120,8 +100,12 @@ std::vector<size_t> LayOutMemory(const Graph& graph, const Lineup& lineup, std::
   std::vector<StepTensors> accesses;
   for (const Step& step : steps) accesses.push_back(step.tensors);
   std::vector<Block> blocks = TensorBlocks(graph, accesses);
-  const std::vector<int> owners = ShareRelabelled(graph, lineup, steps, blocks);
   for (int i = 0; i < std::ssize(steps); ++i) blocks.push_back({steps[i].scratch_bytes, i, i});
+  Overlays overlays(graph, blocks);
+  for (Step& step : steps) {
+    if (lineup.delegates[step.delegate]->works_in_arena() && overlays.Take(graph.nodes[step.nodes[0]]))
+      step.run = [](TensorStore& /*store*/, std::byte* /*scratch*/) { return Status(); };
+  }
 
   MemoryLayout layout = PlanMemory(blocks);
   plan.memory = {layout.bytes, layout.lower_bound_bytes, layout.unshared_bytes};
@@ -130,7 +114,7 @@ std::vector<size_t> LayOutMemory(const Graph& graph, const Lineup& lineup, std::
     if (!lineup.delegates[steps[i].delegate]->works_in_arena())
       plan.memory.delegate_bytes += EstimateOwnMemory(GraphOf(steps[i], graph));
   }
-  for (size_t tensor = 0; tensor < owners.size(); ++tensor) layout.offsets[tensor] = layout.offsets[owners[tensor]];
+  overlays.Place(layout.offsets);
   return std::move(layout.offsets);
 }
 

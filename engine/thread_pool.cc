@@ -4,6 +4,7 @@
 #include <tbb/info.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.h"
 
@@ -15,6 +16,11 @@ constexpr int64_t kLeastOperationsInRange = 20'000;
 // More ranges than threads, so that a slow core does not hold up the rest.
 constexpr int64_t kRangesPerThread = 4;
 
+struct Loop {
+  const void* context;
+  void (*task)(const void* context, int64_t, int64_t);
+};
+
 }  // namespace
 
 void ThreadPool::Destroy::operator()(pthreadpool* pool) const { pthreadpool_destroy(pool); }
@@ -24,6 +30,8 @@ Result<std::unique_ptr<ThreadPool>> ThreadPool::Start(int count) {
   if (count > 1) {
     threads->pool_.reset(pthreadpool_create(count));
     ALLOT_REQUIRE(threads->pool_, kOutOfMemory, "cannot start {} threads", count);
+    threads->NoteUseOfPool();
+    threads->Rest();  // New workers spin, on the cores that are about to pack weights.
   }
   return threads;
 }
@@ -31,7 +39,8 @@ Result<std::unique_ptr<ThreadPool>> ThreadPool::Start(int count) {
 int ThreadPool::size() const { return static_cast<int>(pthreadpool_get_threads_count(pool())); }
 
 void ThreadPool::Rest() {
-  if (pool_) pthreadpool_parallelize_1d(pool(), [](void*, size_t) {}, nullptr, size(), PTHREADPOOL_FLAG_YIELD_WORKERS);
+  if (std::exchange(is_awake_, false))
+    pthreadpool_parallelize_1d(pool(), [](void*, size_t) {}, nullptr, size(), PTHREADPOOL_FLAG_YIELD_WORKERS);
 }
 
 void ThreadPool::Run(int64_t count, int64_t cost, const void* context, Task task) {
@@ -39,15 +48,24 @@ void ThreadPool::Run(int64_t count, int64_t cost, const void* context, Task task
   const int64_t range = std::max((count + ranges - 1) / ranges, kLeastOperationsInRange / std::max<int64_t>(cost, 1));
   if (!pool_ || range >= count) return task(context, 0, count);
 
-  struct Loop {
-    const void* context;
-    Task task;
-  } loop{context, task};
+  Loop loop{context, task};
   const auto run_range = [](void* erased, size_t begin, size_t length) {
     const Loop& shared = *static_cast<const Loop*>(erased);
     shared.task(shared.context, static_cast<int64_t>(begin), static_cast<int64_t>(begin + length));
   };
+  NoteUseOfPool();
   pthreadpool_parallelize_1d_tile_1d(pool(), run_range, &loop, count, range, 0);
+}
+
+void ThreadPool::RunShared(int64_t count, const void* context, Task task) {
+  if (!pool_ || count <= 1) return ParallelFor::RunShared(count, context, task);
+  Loop loop{context, task};
+  const auto run_one = [](void* erased, size_t thread, size_t index) {
+    const Loop& shared = *static_cast<const Loop*>(erased);
+    shared.task(shared.context, static_cast<int64_t>(thread), static_cast<int64_t>(index));
+  };
+  NoteUseOfPool();
+  pthreadpool_parallelize_1d_with_thread(pool(), run_one, &loop, count, 0);
 }
 
 int AvailableProcessors() { return tbb::info::default_concurrency(); }

@@ -15,6 +15,7 @@ class ThreadPool final : public ParallelFor {
 
   int size() const override;
   pthreadpool* pool() const override { return pool_.get(); }
+  void NoteUseOfPool() override { is_awake_ = pool_ != nullptr; }
   // Puts the workers to sleep. Between loops they spin, which is quick but would burn a core in an idle session.
   void Rest();
 
@@ -24,8 +25,10 @@ class ThreadPool final : public ParallelFor {
   };
 
   void Run(int64_t count, int64_t cost, const void* context, Task task) override;
+  void RunShared(int64_t count, const void* context, Task task) override;
 
   std::unique_ptr<pthreadpool, Destroy> pool_;
+  bool is_awake_ = false;
 };
 
 // How many processors this process may use.

@@ -34,6 +34,14 @@ Result<Bytes> ReadToEnd(int descriptor) {
   }
 }
 
+// The system still has them in its cache of files.
+void DropWholePages(std::span<const std::byte> bytes) {
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  void* start = const_cast<std::byte*>(bytes.data());
+  if (size_t size = bytes.size(); std::align(page, page, start, size))
+    madvise(start, size / page * page, MADV_DONTNEED);
+}
+
 Result<Bytes> MapOrRead(int descriptor) {
   struct stat facts{};
   if (fstat(descriptor, &facts) != 0) return SystemError(errno);
@@ -44,7 +52,7 @@ Result<Bytes> MapOrRead(int descriptor) {
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (start == MAP_FAILED) return SystemError(errno);
   return Bytes(std::shared_ptr<void>(start, [size](void* mapping) { munmap(mapping, size); }),
-               {static_cast<const std::byte*>(start), size});
+               {static_cast<const std::byte*>(start), size}, DropWholePages);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/operator.h"
 #include "partitioner/problem.h"
 
 namespace allot {
@@ -53,7 +54,7 @@ void Estimate(const Graph& graph, const Timing& timing, Segment& segment, std::s
   segment.estimated_us = segment.launch_us + segment.input_us + segment.output_us;
   for (size_t i = 0; i < running.size(); ++i) {
     PlannedNode& node = planned[running[i]];
-    node.estimated_us = times[i].us * (node.fused_into ? kChainedShare : 1);
+    node.estimated_us = times[i].us * (node.fused_into ? ChainedShare(graph.nodes[running[i]].op->def.name) : 1);
     node.compute_cycles = times[i].compute_cycles;
     node.memory_cycles = times[i].memory_cycles;
     segment.estimated_us += node.estimated_us;

@@ -27,7 +27,7 @@ class FallbackDelegate final : public Delegate {
                             .thread_start_us = 5,
                             .threads_only_layers = true};
     return {[priced = PricedTime(list, HostProcessor(), threads)](const NodeView& node, Precision precision) {
-      return OnlyRelabels(node) ? NodeTime{0.01} : priced(node, precision);
+      return OverlaysOf(node).empty() ? priced(node, precision) : kOverlaidTime;
     }};
   }
   Result<std::string> Open() override { return std::string("portable C++ kernels"); }

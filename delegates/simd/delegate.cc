@@ -1,15 +1,14 @@
 #include "delegates/simd/delegate.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/error.h"
 #include "core/ops/convolution.h"
 #include "core/ops/matrix.h"
-
+#include "core/ops/normalization.h"
+#include "core/ops/reduction.h"
+#include "core/relabelling.h"
 #include "core/rules.h"
-#include "core/text.h"
-#include "kernels/portable/kernels.h"
 #include "kernels/simd/kernels.h"
 
 namespace allot::simd {
@@ -81,12 +80,42 @@ Rule ComputedMatrices() {
 }
 
 Rule PlainOperands() {
-  return {"operand.shape",
-          "a computed operand must have the output's shape and type, and any other one that too, or one value for all "
-          "or for each channel",
+  return {"operand.shape", "a computed operand must have the output's shape and type, and any other one its type",
           "broadcast it first", [](const NodeView& node) {
             const Node* alone = &node.node();
             return kernels::simd::RunsAsOne(node.graph(), {&alone, 1}) ? Violation() : Violation("they do not");
+          }};
+}
+
+Rule PlainSoftmax() {
+  using kernels::simd::kLongestSoftmax;
+  return {"softmax.form", fmt::format("beta must be positive, and the last axis at most {} long", kLongestSoftmax),
+          "leave it to xnnpack", [](const NodeView& node) -> Violation {
+            const float beta = node.attrs<ops::SoftmaxAttrs>().beta;
+            if (!(beta > 0)) return fmt::format("beta is {}", beta);
+            const int64_t length = node.input().shape.back();
+            return length <= kLongestSoftmax ? Violation() : fmt::format("it is {}", length);
+          }};
+}
+
+Rule AlongLastAxis() {
+  constexpr int64_t kLongest = 1 << 16;
+  return {"axis.last", fmt::format("the axis must be the last, and at most {} long", kLongest), "transpose it first",
+          [=](const NodeView& node) -> Violation {
+            const int axis = ops::ReducedAxes(node)[0];
+            const int64_t length = node.input().shape[axis];
+            if (axis + 1 == node.input().rank() && length <= kLongest) return {};
+            return fmt::format("is axis {}, of {}", axis, length);
+          }};
+}
+
+Rule ZeroPadding() {
+  return {"pad.value", "no padding value may be given, and int16 must have the zero point 0", "leave the value out",
+          [](const NodeView& node) -> Violation {
+            if (node.has_input(2)) return "one is given";
+            const int32_t zero_point = node.output().quantization.zero_point();
+            return node.output().type != DataType::kInt16 || zero_point == 0 ? Violation()
+                                                                             : fmt::format("it has {}", zero_point);
           }};
 }
 
@@ -94,11 +123,8 @@ Rule PlainOperands() {
 Result<const Routines*> ChooseRoutines() {
   const std::span<const Routines* const> available = kernels::simd::AvailableRoutines();
   ALLOT_REQUIRE(!available.empty(), kDevice, "it needs an x86-64 processor with SSE4 at least");
-  const char* cap = std::getenv("ALLOT_MAX_ISA");
-  const std::string name = ToLower(cap ? cap : "");
-  ALLOT_REQUIRE(name.empty() || name == "avx2" || name == "sse4", kDevice,
-                "ALLOT_MAX_ISA is '{}', but must be avx2 or sse4", name);
-  return name == "sse4" ? available.back() : available.front();
+  ALLOT_ASSIGN(const IsaCap cap, IsaCapOfEnvironment());
+  return cap == IsaCap::kSse4 ? available.back() : available.front();
 }
 
 class SimdDelegate final : public Delegate {
@@ -112,13 +138,17 @@ class SimdDelegate final : public Delegate {
         {"CONV_2D", layer({OneGroup()})},
         {"DEPTHWISE_CONV_2D", layer({NoMultiplier(), ModestWindow()})},
         {"FULLY_CONNECTED", layer({})},
-        {"PAD",
-         {kFloat | kQuantized,
-          {ComputedInput(),
-           rules::ConstantInput(2, "the padding value")}}},  // To be fused; alone it runs the portable kernel.
+        {"RESIZE_BILINEAR", {kFloat | kQuantized8, {ComputedInput()}}},
+        {"ARG_MAX", {kQuantized8, {ComputedInput(), AlongLastAxis()}}},
+        {"SOFTMAX", {kFloat | kQuantized8, {PlainOperands(), PlainSoftmax()}}},
+        {"PAD", {kFloat | kQuantized, {ZeroPadding()}}},
         {"BATCH_MATMUL",
          {kFloat | PrecisionSet{Precision::kInt8}, {ComputedInput(), ComputedMatrices(), PlainLayer()}}},
     };
+    for (const std::string_view type :
+         {"RESHAPE", "SQUEEZE", "EXPAND_DIMS", "CONCATENATION", "PACK", "UNPACK", "SPLIT", "SPLIT_V", "SLICE",
+          "STRIDED_SLICE", "TRANSPOSE", "DEPTH_TO_SPACE", "SPACE_TO_DEPTH"})
+      support_.operators[std::string(type)] = {kFloat | kQuantized8, {rules::SameQuantization()}};
     const auto add_stage = [&](std::string_view type, PrecisionSet precisions) {
       OperatorSupport& support = support_.operators[std::string(type)];
       support = {support.precisions | precisions, {PlainOperands()}};
@@ -135,8 +165,10 @@ class SimdDelegate final : public Delegate {
     Processor processor = HostProcessor();
     processor.vector_width = processor.int8_product_rate =
         routines_.ok() ? static_cast<double>((*routines_)->lanes) / 8 : 1;
-    return {PricedTime({.prices = kPrices, .workload = WorkloadOf, .thread_yield = 0.65, .thread_start_us = 2},
-                       processor, threads)};
+    const PriceList list = {.prices = kPrices, .workload = WorkloadOf, .thread_yield = 0.75, .thread_start_us = 2};
+    return {[priced = PricedTime(list, processor, threads)](const NodeView& node, Precision precision) {
+      return OverlaysOf(node).empty() ? priced(node, precision) : kOverlaidTime;
+    }};
   }
 
   Result<std::string> Open() override {
@@ -148,7 +180,6 @@ class SimdDelegate final : public Delegate {
 
   Result<Kernel> Compile(const Graph& segment, const ParallelFor& threads) const override {
     ALLOT_TRY(routines_);
-    if (segment.nodes[0].op->def.movement) return kernels::PrepareAlone(segment);
     return kernels::simd::Prepare(segment, {**routines_, threads.size()});
   }
 
@@ -166,13 +197,14 @@ class SimdDelegate final : public Delegate {
 Workload WorkloadOf(const NodeView& node) {
   Workload load = allot::WorkloadOf(node, {.outputs = 8});
   const Result<const Routines*> routines = ChooseRoutines();
-  if (!routines.ok() || node.node().dynamic ||
-      (node.type() != "CONV_2D" && node.type() != "FULLY_CONNECTED" && node.type() != "BATCH_MATMUL"))
-    return load;
-  const kernels::simd::ProductWork work = kernels::simd::WorkOfProduct(node, **routines);
-  if (work.by_winograd) load.kind = WorkKind::kWinograd;
-  load.amounts[kOperations] = work.multiply_adds;
-  load.amounts[kRows] = work.moved_elements;
+  if (!routines.ok() || node.node().dynamic) return load;
+  // Elements that are no neighbours are transposed in squares.
+  if (node.type() == "TRANSPOSE" && load.amounts[kRows] == load.amounts[kOutputs]) load.amounts[kRows] /= 4;
+  const std::optional<kernels::simd::LayerWork> work = kernels::simd::WorkOfLayer(node, **routines);
+  if (!work) return load;
+  if (work->by_winograd) load.kind = WorkKind::kWinograd;
+  load.amounts[kOperations] = work->multiply_adds;
+  load.amounts[kRows] = work->moved_elements;
   return load;
 }
 

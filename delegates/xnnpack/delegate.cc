@@ -1,9 +1,12 @@
 #include "delegates/xnnpack/delegate.h"
 
+#include <cpuinfo.h>
+
 #include <algorithm>
+#include <mutex>
 
 #include "core/error.h"
-
+#include "core/operator.h"
 #include "delegates/xnnpack/operators.h"
 
 namespace allot::xnnpack {
@@ -16,8 +19,11 @@ constexpr Price kPrices[] = {
 // A compiled segment.
 class Runtime {
  public:
-  Runtime(xnn_runtime_t runtime, std::vector<Bytes> constants, size_t external_count)
-      : constants_(std::move(constants)), runtime_(runtime, xnn_delete_runtime), externals_(external_count) {}
+  Runtime(xnn_runtime_t runtime, std::vector<Bytes> constants, size_t external_count, bool uses_pool)
+      : constants_(std::move(constants)),
+        runtime_(runtime, xnn_delete_runtime),
+        externals_(external_count),
+        uses_pool_(uses_pool) {}
 
   Status operator()(const Buffers& buffers) {
     bool moved = !bound_;
@@ -34,6 +40,7 @@ class Runtime {
       ALLOT_TRY(Check(xnn_setup_runtime_v2(runtime_.get(), externals_.size(), externals_.data()), "binding tensors"));
       bound_ = true;
     }
+    if (uses_pool_) buffers.parallel_for.NoteUseOfPool();
     return Check(xnn_invoke_runtime(runtime_.get()), "running");
   }
 
@@ -41,8 +48,36 @@ class Runtime {
   std::vector<Bytes> constants_;
   std::shared_ptr<xnn_runtime> runtime_;
   std::vector<xnn_external_value> externals_;
+  bool uses_pool_;
   bool bound_ = false;
 };
+
+// XNNPACK has no setting for this, but asks cpuinfo, once for the process.
+void HideInstructionsAbove([[maybe_unused]] IsaCap cap) {
+#if CPUINFO_ARCH_X86_64
+  static std::once_flag once;
+  std::call_once(once, [cap] {
+    if (!cpuinfo_initialize()) return;
+    using Isa = cpuinfo_x86_isa;
+    Isa kept = {};
+    for (bool Isa::* set : {&Isa::sse3, &Isa::ssse3, &Isa::sse4_1, &Isa::sse4_2}) kept.*set = cpuinfo_isa.*set;
+    for (bool Isa::* set : {&Isa::avx, &Isa::f16c, &Isa::fma3, &Isa::avx2})
+      kept.*set = cpuinfo_isa.*set && cap == IsaCap::kAvx2;
+    cpuinfo_isa = kept;
+  });
+#endif
+}
+
+// Given a pool, XNNPACK shares out every node however small, so the average one has to pay for that.
+bool IsWorthThreads(const Graph& segment) {
+  constexpr double kLeastWorkOfANode = 200'000;
+  double total = 0;
+  for (const Node& node : segment.nodes) {
+    const Work work = EstimateWork({segment, node});
+    total += work.operations + work.bytes;
+  }
+  return total >= kLeastWorkOfANode * static_cast<double>(segment.nodes.size());
+}
 
 class XnnpackDelegate final : public Delegate {
  public:
@@ -66,6 +101,8 @@ class XnnpackDelegate final : public Delegate {
   }
 
   Result<std::string> Open() override {
+    ALLOT_ASSIGN(const IsaCap cap, IsaCapOfEnvironment());
+    if (cap != IsaCap::kNone) HideInstructionsAbove(cap);
     ALLOT_TRY(Check(xnn_initialize(nullptr), "starting"));
     return std::string("XNNPACK");
   }
@@ -82,9 +119,10 @@ class XnnpackDelegate final : public Delegate {
       ALLOT_TRY(builder.status());
       ALLOT_TRY(Check(defined, "defining " + view.label()));
     }
+    pthreadpool* pool = IsWorthThreads(segment) ? threads.pool() : nullptr;
     xnn_runtime_t handle = nullptr;
-    ALLOT_TRY(Check(xnn_create_runtime_v2(builder.subgraph(), threads.pool(), 0, &handle), "packing weights"));
-    Runtime runtime(handle, builder.TakeOperands(), segment.inputs.size() + segment.outputs.size());
+    ALLOT_TRY(Check(xnn_create_runtime_v2(builder.subgraph(), pool, 0, &handle), "packing weights"));
+    Runtime runtime(handle, builder.TakeOperands(), segment.inputs.size() + segment.outputs.size(), pool != nullptr);
     ALLOT_TRY(Check(xnn_reshape_runtime(handle), "planning memory"));
     return MakeKernel(std::move(runtime));
   }

@@ -45,6 +45,8 @@ struct Options {
   std::string tuning = {};
   // Empty means the folder allot in the user's cache folder.
   std::string cache_dir = {};
+  // Keeps the simd delegate's packed weights in `cache_dir`, from where later sessions and other processes map them.
+  bool cache_weights = false;
   // Lets float32 operators run in half precision: on the NPU, and in the GPU's memory.
   bool allow_fp16 = false;
   // Makes it an error for an operator to leave the first delegate, unless its type or name matches one of the globs.

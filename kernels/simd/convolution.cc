@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "core/error.h"
 #include "core/ops/matrix.h"
 #include "kernels/portable/conversion.h"
 #include "kernels/simd/layers.h"
+#include "kernels/simd/products.h"
 
 namespace allot::kernels::simd {
 namespace {
@@ -25,7 +25,9 @@ ops::Activation ActivationOf(const NodeView& node) {
 int64_t ChooseFold(const ops::Window2d& window, const Routines& routines) {
   const int64_t fold = routines.block() / std::max<int64_t>(window.output_channels, 1);
   const int64_t wider = window.x.filter + (fold - 1) * window.x.stride;
-  const bool pays = fold > 1 && kBlockVectors * wider < fold * window.x.filter && window.x.output >= fold;
+  // Two vectors of channels take only a third longer than one, which waits for its loads.
+  const bool pays =
+      fold > 1 && 4 * wider < 3 * fold * window.x.filter && window.x.output >= fold && window.x.filter > 1;
   return window.x.dilation == 1 && pays ? fold : 1;
 }
 
@@ -53,61 +55,88 @@ Result<Bytes> FoldedFilter(const Bytes& filter, const TensorInfo& elements, cons
   return Bytes(std::move(folded));
 }
 
-// A dynamic-range layer runs in float32.
-Status Pack(const NodeView& node, const ops::Window2d& window, int64_t fold, const Routines& routines, Packed& packed) {
-  const bool decodes = node.precision() == Precision::kDynamicRange;
-  const TensorInfo elements = decodes ? TensorInfo() : TensorInfo(node.input(1));
-  ALLOT_ASSIGN(Bytes filter, decodes ? FloatValues(node.input(1)) : node.input(1).Values());
-  if (fold > 1) {
-    ALLOT_ASSIGN(filter, FoldedFilter(filter, elements, window, fold));
+// The last pixel of each of the window's rows may stand for more than the output has left.
+void Unfold(const ops::Window2d& window, int64_t row_size, int64_t element, const Tile& tile, const std::byte* results,
+            int64_t stride, std::byte* output) {
+  const int64_t pixel_bytes = window.output_channels * element;
+  for (int64_t row = tile.first_row, count = 0; row < tile.end_row; row += count, results += count * stride * element) {
+    const int64_t x = row % window.x.output;
+    const bool is_last = x + 1 == window.x.output;
+    count = is_last ? 1 : std::min(tile.end_row - row, window.x.output - 1 - x);
+    CopyRows(results, stride * element, output + row / window.x.output * row_size * element + x * pixel_bytes,
+             pixel_bytes, count, is_last ? row_size * element - x * pixel_bytes : pixel_bytes);
   }
-  const int64_t depth = Convolution{{Folded(window, fold)}}.depth();
-  PackMatrix({elements, window.output_channels * fold, depth, depth}, filter.data(), routines, packed.weights.data());
-  return {};
 }
 
 }  // namespace
 
-ProductWork WorkOfConvolution(const NodeView& node, const Routines& routines) {
+Result<ConvolutionWeights> ConvolutionWeights::Of(const NodeView& node, const Target& target, int64_t fold) {
+  const Tensor& stored = node.input(1);
+  const ops::Window2d window = WindowOf(node);
+  ALLOT_ASSIGN(Scaling scaling, Scaling::Of(node, ActivationOf(node), fold));
+  // Dynamic-range weights stay codes if a scale for each channel is all that they need.
+  const bool decodes =
+      node.precision() == Precision::kDynamicRange &&
+      (stored.type != DataType::kInt8 || std::ranges::any_of(stored.quantization.zero_points, std::identity()));
+  const TensorInfo elements = decodes ? TensorInfo() : TensorInfo(stored);
+  const Products products({Folded(window, fold), node.input().type, ZeroPointOf(node.input())}, elements, scaling,
+                          target.routines);
+  const auto pack = [&](std::byte* to) -> Status {
+    ALLOT_ASSIGN(Bytes filter, decodes ? FloatValues(stored) : stored.Values());
+    if (fold > 1) {
+      ALLOT_ASSIGN(filter, FoldedFilter(filter, elements, window, fold));
+    }
+    const int64_t depth = products.patches().depth();
+    PackMatrix({elements, window.output_channels * fold, depth, depth}, IsCodeType(scaling.type), filter.data(),
+               target.routines, to);
+    return {};
+  };
+  const std::string layout = fmt::format("matrix {} {}", fold, window.x.stride);
+  ALLOT_ASSIGN(Bytes packed, PackedWeights(node, scaling, layout, products.weight_bytes(), target, pack));
+  return ConvolutionWeights{products, std::move(packed)};
+}
+
+LayerWork WorkOfConvolution(const NodeView& node, const Routines& routines) {
   const ops::Window2d plain = WindowOf(node);
-  const Convolution layer = {{Folded(plain, ChooseFold(plain, routines)), node.input().type}, nullptr, 1};
-  const ops::Window2d& w = layer.window;
+  const Patches patches = {Folded(plain, ChooseFold(plain, routines)), node.input().type};
+  const ops::Window2d& w = patches.window;
   const auto pixels = static_cast<double>(w.batch * w.y.output * w.x.output);
-  const auto depth = static_cast<double>(layer.depth());
-  // A lone row waits for its own sums, and gathering a row of taps takes as long as a few dozen elements.
+  const auto depth = static_cast<double>(patches.depth());
+  // A lone row waits for its own sums, widening codes takes as long as two more rows, and gathering a row of taps as
+  // long as a few more elements.
   constexpr double kFewestRows = 3;
-  constexpr double kStartOfRun = 64;
-  const double gathered =
-      layer.panel_bytes() == 0 ? 0 : depth + (layer.is_pointwise() ? 0 : kStartOfRun * static_cast<double>(w.y.filter));
-  return {false,
-          std::max(pixels, kFewestRows) * depth * static_cast<double>(RoundUp(w.output_channels, routines.lanes)),
-          pixels * gathered};
+  constexpr double kStartOfRun = 16;
+  const double rows = std::max(pixels, kFewestRows) + (IsCodeType(node.input(1).type) ? 2 : 0);
+  const double gathered = !patches.is_pointwise()    ? depth + kStartOfRun * static_cast<double>(w.y.filter)
+                          : IsCodeType(patches.type) ? depth
+                                                     : 0;
+  return {false, rows * depth * static_cast<double>(RoundUp(w.output_channels, routines.lanes)), pixels * gathered};
 }
 
 Result<TiledLayer> PrepareConvolution(const NodeView& node, const Target& target) {
   const ops::Window2d plain = WindowOf(node);
   const int64_t fold = ChooseFold(plain, target.routines);
+  ALLOT_ASSIGN(const ConvolutionWeights weights, ConvolutionWeights::Of(node, target, fold));
   const ops::Window2d window = Folded(plain, fold);
-  const int64_t words = Convolution{{window, node.input().type}}.words();
-  ALLOT_ASSIGN(std::shared_ptr<Packed> packed, Packed::For(node, ActivationOf(node), words, target.routines, fold));
-  ALLOT_TRY(Pack(node, plain, fold, target.routines, *packed));
-  Convolution layer = packed->DescribeProduct(node, window, ActivationOf(node));
-  if (fold > 1) layer.folded_row_size = plain.x.output * plain.output_channels;
+  TiledLayer layer = weights.products.Tiled(window.batch * window.y.output * window.x.output);
+  layer.operations = EstimateWork(node).operations;
+  if (fold == 1) {
+    layer.run = [weights, rows = layer.most_rows](const TileCall& call) {
+      weights.products.Run(call, weights.packed.data(), rows);
+    };
+    return layer;
+  }
 
-  // Threads that share out the channels each gather all the patches, and those that share out the pixels each read
-  // all the weights.
-  const int64_t pixels = window.batch * window.y.output * window.x.output;
-  return TiledLayer{
-      .rows = pixels,
-      .channels = window.output_channels,
-      .row_unit = kTileRows,
-      .shared_by_channels = pixels < kMostPanelRows && pixels < window.output_channels,
-      .operations = EstimateWork(node).operations,
-      .pixels_in_row = fold == 1 ? 1 : 0,
-      .rows_at_a_time = fold == 1 ? layer.panel_rows : 0,
-      .scratch_bytes = layer.panel_bytes(),
-      .run = Calling(target.routines.convolve, layer, std::move(packed)),
+  const size_t results = layer.scratch_bytes;
+  layer.scratch_bytes += AlignUp(layer.most_rows * layer.row_bytes() + kSlackBytes);
+  layer.pixels_in_row = 0;
+  layer.run = [=, rows = layer.most_rows, row_size = plain.x.output * plain.output_channels,
+               element = static_cast<int64_t>(ElementSize(layer.type))](TileCall call) {
+    std::byte* output = std::exchange(call.output, call.scratch + results);
+    weights.products.Run(call, weights.packed.data(), rows);
+    Unfold(window, row_size, element, call.tile, call.output, window.output_channels, output);
   };
+  return layer;
 }
 
 }  // namespace allot::kernels::simd

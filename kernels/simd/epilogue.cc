@@ -5,10 +5,16 @@
 
 #include "core/error.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/normalization.h"
 #include "kernels/portable/kernels.h"
+#include "kernels/simd/copying.h"
 
 namespace allot::kernels::simd {
 namespace {
+
+Shape PixelShape(const Tensor& tensor) {
+  return {tensor.shape.begin(), tensor.shape.end() - (tensor.rank() > 0 ? 1 : 0)};
+}
 
 // Runs the portable kernels on every code, so that the table has their very bits.
 Result<std::array<uint8_t, 256>> Tabulate(const Graph& graph, const StageMatch& match) {
@@ -32,6 +38,9 @@ Result<std::array<uint8_t, 256>> Tabulate(const Graph& graph, const StageMatch& 
     ALLOT_TRY(bound.Run(addresses, scratch.data(), one_thread));
   }
   std::memcpy(table.data(), addresses[part.outputs[0]], table.size());
+  for (size_t code = table.size() - 1; code > 0; --code) {
+    if (code % 128 >= 16) table[code] ^= table[code - 16];
+  }
   return table;
 }
 
@@ -44,6 +53,7 @@ Result<Stage> Describe(const Graph& graph, const StageMatch& match) {
     return stage;
   }
   if (last.type() == "LEAKY_RELU") stage.gain = last.attrs<ops::LeakyReluAttrs>().alpha;
+  if (last.type() == "SOFTMAX") stage.gain = last.attrs<ops::SoftmaxAttrs>().beta;
   // A slope of 1 leaves all the work to the clamp.
   if (last.type() == "RELU") stage.range = ops::ClampRange(ops::Activation::kRelu);
   if (last.type() == "RELU6") stage.range = ops::ClampRange(ops::Activation::kRelu6);
@@ -51,15 +61,20 @@ Result<Stage> Describe(const Graph& graph, const StageMatch& match) {
   if (!IsCodeType(output.type)) return stage;
 
   const Quantizer input(graph.tensors[match.input]);
-  const Quantizer operand(graph.tensors[match.operand]);
   const Quantizer result(output);
   const Range<int32_t> codes = result.Quantize(stage.range);
+  stage.offset = static_cast<float>(result.zero_point);
+  stage.range = {static_cast<float>(codes.min), static_cast<float>(codes.max)};
+  if (match.kind == Stage::Kind::kSoftmax) {
+    stage.gain *= input.scale;
+    stage.operand_gain /= result.scale;
+    return stage;
+  }
+  const Quantizer operand(graph.tensors[match.operand]);
   stage.input_zero_point = input.zero_point;
   stage.operand_zero_point = operand.zero_point;
   stage.gain *= (match.kind == Stage::Kind::kProduct ? operand.scale : 1) * input.scale / result.scale;
   stage.operand_gain *= operand.scale / result.scale;
-  stage.offset = static_cast<float>(result.zero_point);
-  stage.range = {static_cast<float>(codes.min), static_cast<float>(codes.max)};
   return stage;
 }
 
@@ -67,68 +82,70 @@ Result<Stage> Describe(const Graph& graph, const StageMatch& match) {
 
 Result<Epilogue> Epilogue::Prepare(const Graph& graph, std::span<const StageMatch> matches, const Routines& routines) {
   Epilogue epilogue;
-  const Tensor& output = graph.tensors[graph.nodes.back().outputs[0]];
   epilogue.routines_ = &routines;
-  epilogue.channels_ = output.rank() > 0 ? output.shape.back() : 1;
   for (const StageMatch& match : matches) {
     Step& step = epilogue.steps_.emplace_back();
     ALLOT_ASSIGN(step.stage, Describe(graph, match));
     if (match.operand == kNoTensor || match.operand == match.input) continue;
     const Tensor& operand = graph.tensors[match.operand];
-    if (operand.element_count() != output.element_count()) step.period = operand.element_count();
+    step.operand_width = operand.rank() > 0 ? operand.shape.back() : 1;
+    step.operand_rows = BroadcastLoops<1>(PixelShape(graph.tensors[match.input]), {PixelShape(operand)});
     if (operand.constant) {
       ALLOT_ASSIGN(step.constant_operand, operand.Values());
     } else {
-      step.operand_input = std::ranges::find(graph.inputs, match.operand) - graph.inputs.begin();
+      step.operand_input = PositionOf(graph, match.operand);
     }
   }
   return epilogue;
 }
 
-void Epilogue::Run(const Tile& tile, const std::byte* from, const Buffers& buffers) const {
+bool Epilogue::needs_all_channels() const {
+  return std::ranges::any_of(steps_, [](const Step& step) { return step.stage.kind == Stage::Kind::kSoftmax; });
+}
+
+void Epilogue::Run(const Tile& tile, const std::byte* from, std::byte* to, int64_t stride,
+                   const Buffers& buffers) const {
   for (const Step& step : steps_) {
-    const size_t element = ElementSize(step.stage.type);
-    const size_t offset = (tile.first_row * channels_ + tile.first_channel) * element;
-    StageRun run = {.input = from + offset,
-                    .operand = step.operand_input ? buffers.inputs[*step.operand_input] : step.constant_operand.data(),
-                    .output = buffers.outputs[0] + offset,
-                    .rows = tile.end_row - tile.first_row,
-                    .width = tile.end_channel - tile.first_channel,
-                    .stride = channels_,
-                    .operand_stride = step.period == 0 ? channels_ : 0};
-    from = buffers.outputs[0];
-    if (step.period != 0) {
-      if (step.period > 1) run.operand += tile.first_channel * element;
-      RunRepeating(step, run);
+    StageRun run = {from, from, to, tile.rows(), tile.channels(), stride, stride};
+    from = to;
+    if (step.operand_width == 0) {
+      Apply(step.stage, run);
       continue;
     }
-    run.operand = run.operand ? run.operand + offset : run.input;
-    if (run.width == channels_) run.width *= std::exchange(run.rows, 1);
-    routines_->apply_stage(step.stage, run);
+    const size_t element = ElementSize(step.stage.type);
+    const std::byte* operand = step.operand_input ? buffers.inputs[*step.operand_input] : step.constant_operand.data();
+    if (step.operand_width > 1) operand += tile.first_channel * element;
+    run.operand_stride = step.operand_rows.row().strides[0] * step.operand_width;
+    run.operand_is_scalar = step.operand_width == 1 && !(stride == 1 && run.operand_stride == 1);
+    ForEachRun<1>(step.operand_rows.loops(), tile.first_row, tile.end_row, [&](const auto& offsets, int64_t rows) {
+      run.operand = operand + offsets[0] * step.operand_width * element;
+      run.rows = rows;
+      Apply(step.stage, run);
+      run.input += rows * stride * element;
+      run.output += rows * stride * element;
+    });
   }
 }
 
-// Short rows would spend their time starting and ending, so the operand is spelled out for longer ones.
-void Epilogue::RunRepeating(const Step& step, StageRun run) const {
+// Short rows would spend their time starting and ending, so where it can, it makes longer ones of them.
+void Epilogue::Apply(const Stage& stage, StageRun run) const {
   constexpr int64_t kMostSpelled = 512;
-  const size_t element = ElementSize(step.stage.type);
-  const int64_t unit = std::lcm(step.period, 4 * routines_->block());
-  const bool contiguous = run.width == run.stride;
-  if (step.period > 1 && (!contiguous || unit > kMostSpelled)) return routines_->apply_stage(step.stage, run);
-
-  std::array<std::byte, kMostSpelled * sizeof(float)> spelled;
-  std::memcpy(spelled.data(), run.operand, step.period * element);
-  for (size_t done = step.period * element; done < unit * element; done *= 2)
-    std::memcpy(&spelled[done], spelled.data(), std::min(done, unit * element - done));
-  if (contiguous) run.width *= std::exchange(run.rows, 1);
-  for (int64_t row = 0; row < run.rows; ++row) {
-    const size_t start = row * run.stride * element;
-    const size_t rest = start + run.width / unit * unit * element;
-    routines_->apply_stage(step.stage,
-                           {run.input + start, spelled.data(), run.output + start, run.width / unit, unit, unit, 0});
-    routines_->apply_stage(step.stage,
-                           {run.input + rest, spelled.data(), run.output + rest, 1, run.width % unit, 0, 0});
+  if (run.width != run.stride || stage.kind == Stage::Kind::kSoftmax) return routines_->apply_stage(stage, run);
+  if (run.operand_stride == (run.operand_is_scalar ? 0 : run.width)) {
+    run.width *= std::exchange(run.rows, 1);
+    return routines_->apply_stage(stage, run);
   }
+  const int64_t unit = std::lcm(run.width, 4 * routines_->block());
+  const int64_t count = run.rows * run.width;
+  if (run.operand_stride != 0 || unit > std::min(kMostSpelled, count / 2)) return routines_->apply_stage(stage, run);
+
+  const size_t element = ElementSize(stage.type);
+  std::array<std::byte, kMostSpelled * sizeof(float)> spelled;
+  const auto row_bytes = static_cast<int64_t>(run.width * element);
+  CopyRows(run.operand, 0, spelled.data(), row_bytes, unit / run.width, row_bytes);
+  const size_t rest = count / unit * unit * element;
+  routines_->apply_stage(stage, {run.input, spelled.data(), run.output, count / unit, unit, unit, 0});
+  routines_->apply_stage(stage, {run.input + rest, spelled.data(), run.output + rest, 1, count % unit, 0, 0});
 }
 
 }  // namespace allot::kernels::simd

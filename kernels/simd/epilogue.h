@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/chains.h"
+#include "core/loop_nest.h"
 #include "kernels/simd/kernels.h"
 
 namespace allot::kernels::simd {
@@ -15,38 +15,40 @@ struct StageMatch {
   Stage::Kind kind;
   Chain nodes;
   int input;
-  int operand = kNoTensor;  // Has the output's shape, or one value, or one for each channel.
+  int operand = kNoTensor;
 };
 
 // The input of a lone elementwise node that it would work on in place of a layer's output, if it has one.
 std::optional<int> MainInput(const NodeView& node);
 
-// `nodes` as stages that begin with the tensor `input`, if they all are such.
+// `nodes` as stages that begin with the tensor `input`, if they all are such, or reshapes that keep the last axis.
 std::optional<std::vector<StageMatch>> MatchStages(const Graph& graph, Chain nodes, int input);
 
 class Epilogue {
  public:
-  // The kernel's buffers are the inputs and the one output of `graph`.
+  // The kernel's inputs are those of `graph`.
   static Result<Epilogue> Prepare(const Graph& graph, std::span<const StageMatch> matches, const Routines& routines);
 
   bool empty() const { return steps_.empty(); }
-  // In elements of the output, as operations of a convolution.
+  bool needs_all_channels() const;
+  // For each element, as operations of a convolution.
   double cost() const { return 8 * static_cast<double>(steps_.size()); }
-  // The tile's rows are pixels. The first stage reads `from`, which is laid out like the output and may be it.
-  void Run(const Tile& tile, const std::byte* from, const Buffers& buffers) const;
+  // The tile's rows are pixels, `stride` elements apart, and both pointers are to its first element. The first stage
+  // reads `from`, which may be `to`.
+  void Run(const Tile& tile, const std::byte* from, std::byte* to, int64_t stride, const Buffers& buffers) const;
 
  private:
   struct Step {
     Stage stage;
-    int64_t period = 0;  // After how many elements the operand repeats; 0 if it never does.
     std::optional<size_t> operand_input;
     Bytes constant_operand;
+    int64_t operand_width = 0;  // 1 or all the channels, or 0 without an operand.
+    LoopNest<1> operand_rows;   // A turn for each pixel.
   };
 
-  void RunRepeating(const Step& step, StageRun run) const;
+  void Apply(const Stage& stage, StageRun run) const;
 
   const Routines* routines_ = nullptr;
-  int64_t channels_ = 1;
   std::vector<Step> steps_;
 };
 

@@ -1,47 +1,37 @@
-// The layers, cut into tiles for threads. Weights and biases must be constant.
+// Each layer's kernel. Weights and biases must be constant.
 #pragma once
 
-#include <functional>
-#include <memory>
-
-#include "kernels/simd/kernels.h"
-#include "kernels/simd/packing.h"
+#include "core/error.h"
+#include "core/operator.h"
+#include "kernels/simd/tiling.h"
 
 namespace allot::kernels::simd {
 
-struct TiledLayer {
-  int64_t rows;
-  int64_t channels;
-  int64_t row_unit = 1;  // A thread gets a multiple of it.
-  bool shared_by_channels = false;
-  double operations = 0;
-
-  // How many of the output's pixels a row is, and how many rows it computes at a time. Both are 0 if its rows are not
-  // runs of pixels.
-  int64_t pixels_in_row = 0;
-  int64_t rows_at_a_time = 0;
-
-  size_t scratch_bytes = 0;  // For each thread.
-  std::function<void(const Tile&, const Buffers&, std::byte* scratch)> run;
-};
-
-// For TiledLayer::run.
-template <typename Arguments>
-auto Calling(Routines::Routine<Arguments> routine, const Arguments& arguments, std::shared_ptr<Packed> packed) {
-  return [=, packed = std::move(packed)](const Tile& tile, const Buffers& buffers, std::byte* scratch) {
-    routine(arguments, tile, buffers.inputs[0], buffers.outputs[0], scratch);
-  };
-}
-
 // CONV_2D of one group, or FULLY_CONNECTED.
 Result<TiledLayer> PrepareConvolution(const NodeView& node, const Target& target);
+LayerWork WorkOfConvolution(const NodeView& node, const Routines& routines);
+
 bool SuitsWinograd(const NodeView& node);
 Result<TiledLayer> PrepareWinograd(const NodeView& node, const Target& target);
-ProductWork WorkOfConvolution(const NodeView& node, const Routines& routines);
-ProductWork WorkOfWinograd(const NodeView& node);
+LayerWork WorkOfWinograd(const NodeView& node);
+
 // With a multiplier of 1.
 Result<TiledLayer> PrepareDepthwise(const NodeView& node, const Target& target);
+// A convolution into whole vectors of channels, its epilogue, and a depthwise convolution of that.
+Result<TiledLayer> PrepareExpansion(const NodeView& convolution, Epilogue between, const NodeView& depthwise,
+                                    const Target& target);
+
 // Neither operand may be constant, and the left one not transposed.
 Result<TiledLayer> PrepareBatchMatMul(const NodeView& node, const Target& target);
+LayerWork WorkOfBatchMatMul(const NodeView& node, const Routines& routines);
+
+TiledLayer PrepareResize(const NodeView& node, const Target& target);
+LayerWork WorkOfResize(const NodeView& node, const Routines& routines);
+
+// Of 8-bit codes, along the last axis.
+TiledLayer PrepareArgMax(const NodeView& node, const Target& target);
+
+// It must convert no codes, and fill with zeros if at all.
+Result<Kernel> PrepareMovement(const NodeView& node, const Routines& routines);
 
 }  // namespace allot::kernels::simd

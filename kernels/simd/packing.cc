@@ -1,8 +1,11 @@
 #include "kernels/simd/packing.h"
 
+#include <farmhash.h>
+
+#include <bit>
+
 #include "core/error.h"
 #include "core/ops/weighted.h"
-#include "kernels/portable/fixed_point.h"
 
 namespace allot::kernels::simd {
 namespace {
@@ -15,93 +18,96 @@ double BiasAt(const Tensor& bias, const Bytes& values, int64_t channel) {
 
 // LiteRT rounds twice, which pushes a result away from zero by half a step of the first rounding. Where a ReLU leaves
 // only positive results that is a constant, and with it hardly a code differs.
-double DoubleRoundingDrift(const Tensor& output, ops::Activation activation, double scale) {
-  const bool positive = ops::ClampCodes(activation, output).min == output.quantization.zero_point();
-  const int exponent = Multiplier::From(scale).exponent;
-  return positive && ElementSize(output.type) == 1 && exponent < 0 ? std::ldexp(0.5, exponent) : 0;
+double DoubleRoundingDrift(double scale) {
+  constexpr uint64_t kExponentBits = uint64_t{0x7FF} << 52;
+  return scale < 0.5 ? std::bit_cast<double>(std::bit_cast<uint64_t>(scale) & kExponentBits) : 0;
 }
 
-// A short panel stays in the first cache. But all the weights pass by each panel, so for long patches it is better to
-// have many rows in the second.
-int64_t PanelRows(int64_t row_bytes) {
-  constexpr int64_t kSmallPanelBytes = 16 << 10;
-  constexpr int64_t kLargePanelBytes = 192 << 10;
-  constexpr int64_t kEnoughRows = 60;
-  constexpr int64_t kUnit = kBlockVectors * kTileRows;
-  const int64_t rows = std::max(kSmallPanelBytes / row_bytes, std::min(kEnoughRows, kLargePanelBytes / row_bytes));
-  return std::clamp(rows / kUnit * kUnit, kUnit, kMostPanelRows);
+// All that the packed weights follow from. A change of any layout needs a new version.
+std::string KeyOf(const NodeView& node, const Bytes& values, const Scaling& scaling, const std::string& layout) {
+  constexpr int kLayoutVersion = 1;
+  const auto digest = [](std::span<const std::byte> bytes) {
+    const util::uint128_t print = util::Fingerprint128(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    return fmt::format("{:016x}{:016x}", util::Uint128High64(print), util::Uint128Low64(print));
+  };
+  const Tensor& weights = node.input(1);
+  const std::string facts =
+      fmt::format("{} {} {} {} {} {} {} {}", kLayoutVersion, layout, Name(node.input().type), Name(weights.type),
+                  ToString(weights.shape), digest(values.span()), digest(scaling.scales.span()),
+                  digest(std::as_bytes(std::span(weights.quantization.zero_points))));
+  return digest(std::as_bytes(std::span(facts)));
 }
 
-template <typename From, typename To>
-void PackAs(const Matrix& matrix, const From* values, To zero_point, const Routines& routines, To* packed) {
-  constexpr int64_t kInWord = 4 / sizeof(To);
-  const int64_t depth = matrix.depth;
-  const int64_t channel_step = matrix.channel_step;
-  const int64_t depth_step = matrix.depth_step;
-  for (int64_t first = 0; first < matrix.channels; first += routines.block()) {
-    const int64_t count = std::min(routines.block(), matrix.channels - first);
-    const int64_t word_step = RoundUp(count, routines.lanes) * kInWord;
-    for (int64_t k = 0; k < depth; ++k) {
-      const From* from = values + first * channel_step + k * depth_step;
-      To* to = packed + k / kInWord * word_step + k % kInWord;
-      for (int64_t i = 0; i < count; ++i) to[i * kInWord] = static_cast<To>(from[i * channel_step] - zero_point);
+// A word of weights is `InWord` elements of one channel.
+template <typename T, int64_t InWord>
+void PackAs(const Matrix& matrix, const T* values, T zero, const Routines& routines, T* packed) {
+  const auto [elements, channels, depth, channel_step, depth_step] = matrix;
+  for (int64_t first = 0; first < channels; first += routines.block()) {
+    const int64_t count = std::min(routines.block(), channels - first);
+    const int64_t width = RoundUp(count, routines.lanes);
+    const int64_t whole = depth / InWord * InWord;
+    const T* from = values + first * channel_step;
+    if (count < width || whole < depth) std::fill_n(packed, RoundUp(depth, InWord) * width, zero);
+    if (depth_step == 1) {
+      constexpr int64_t kWordBytes = InWord * sizeof(T);
+      routines.transpose({kWordBytes, reinterpret_cast<const std::byte*>(from), channel_step * int64_t{sizeof(T)},
+                          count, whole / InWord, reinterpret_cast<std::byte*>(packed), width * kWordBytes});
+    } else {
+      for (int64_t k = 0; k < whole; k += InWord) {
+        const T* __restrict row = from + k * depth_step;
+        T* __restrict to = packed + k * width;
+        for (int64_t i = 0; i < count; ++i) {
+          for (int64_t j = 0; j < InWord; ++j) to[i * InWord + j] = row[j * depth_step + i];
+        }
+      }
     }
-    packed += DivideUp(depth, kInWord) * word_step;
+    for (int64_t i = 0; i < count && whole < depth; ++i)
+      packed[whole * width + i * InWord] = from[i * channel_step + whole * depth_step];
+    packed += RoundUp(depth, InWord) * width;
   }
 }
 
 }  // namespace
 
-Result<std::shared_ptr<Packed>> Packed::For(const NodeView& node, ops::Activation activation, int64_t words,
-                                            const Routines& routines, int64_t fold) {
+Result<Scaling> Scaling::Of(const NodeView& node, ops::Activation activation, int64_t fold) {
   const Tensor& output = node.output();
+  const Tensor& weights = node.input(1);
   const int64_t channels = output.shape.back();
-  const size_t row_bytes = RoundUp(channels * fold, routines.lanes) * sizeof(float);
-  auto packed = std::make_shared<Packed>();
-  ALLOT_ASSIGN(packed->weights, Buffer::Allocate(row_bytes * words));
-  ALLOT_ASSIGN(packed->scales, Buffer::Allocate(row_bytes));
-  ALLOT_ASSIGN(packed->biases, Buffer::Allocate(row_bytes));
-
+  Scaling scaling = {.type = output.type, .range = ops::ClampRange(activation)};
+  if (IsCodeType(output.type)) {
+    const Range<int32_t> codes = ops::ClampCodes(activation, output);
+    scaling.range = {static_cast<float>(codes.min), static_cast<float>(codes.max)};
+  }
+  ALLOT_ASSIGN(Buffer scales, Buffer::Allocate(RoundUp(channels * fold, kMostLanes) * sizeof(float)));
+  ALLOT_ASSIGN(Buffer biases, Buffer::Allocate(scales.size()));
   const Tensor* bias = ops::BiasOf(node);
-  ALLOT_ASSIGN(const Bytes biases, bias ? bias->Values() : Bytes());
+  ALLOT_ASSIGN(const Bytes stored, bias ? bias->Values() : Bytes());
+  const bool is_positive = scaling.range.min == static_cast<float>(output.quantization.zero_point());
   for (int64_t i = 0; i < channels * fold; ++i) {
-    double scale = IsCodeType(node.input(1).type) ? node.input(1).quantization.scale(i % channels) : 1;
-    double offset = bias ? BiasAt(*bias, biases, i % channels) : 0;
+    const int64_t channel = i < channels ? i : i % channels;
+    double scale = IsCodeType(weights.type) ? weights.quantization.scale(channel) : 1;
+    double offset = bias ? BiasAt(*bias, stored, channel) : 0;
     if (IsCodeType(output.type)) {
       scale *= double{node.input().quantization.scale()} / output.quantization.scale();
-      offset = offset * scale + output.quantization.zero_point() + DoubleRoundingDrift(output, activation, scale);
+      offset = offset * scale + output.quantization.zero_point();
+      if (is_positive && ElementSize(output.type) == 1) offset += DoubleRoundingDrift(scale);
     }
-    packed->scales.as<float>()[i] = static_cast<float>(scale);
-    packed->biases.as<float>()[i] = static_cast<float>(offset);
+    scales.as<float>()[i] = static_cast<float>(scale);
+    biases.as<float>()[i] = static_cast<float>(offset);
   }
-  return packed;
+  scaling.scales = Bytes(std::move(scales));
+  scaling.biases = Bytes(std::move(biases));
+  return scaling;
 }
 
-Layer Packed::Describe(const NodeView& node, const ops::Window2d& window, ops::Activation activation) const {
-  Layer layer = {window, node.input().type, 0, weights.data(), biases.as<float>().data(), ops::ClampRange(activation)};
-  if (IsCodeType(layer.type)) {
-    const Range<int32_t> codes = ops::ClampCodes(activation, node.output());
-    layer.range = {static_cast<float>(codes.min), static_cast<float>(codes.max)};
-    layer.input_zero_point = node.input().quantization.zero_point();
-  }
-  return layer;
-}
-
-Convolution Packed::DescribeProduct(const NodeView& node, const ops::Window2d& window,
-                                    ops::Activation activation) const {
-  Convolution layer = {Describe(node, window, activation), scales.as<float>().data()};
-  layer.panel_rows = PanelRows(layer.words() * 4);
-  return layer;
-}
-
-Result<ScaledWeights> ScaledWeights::Of(const NodeView& node, const Packed& packed) {
+Result<ScaledWeights> ScaledWeights::Of(const NodeView& node, const Scaling& scaling) {
   ALLOT_ASSIGN(Bytes values, node.input(1).Values());
-  return ScaledWeights(node.input(1), std::move(values), packed);
+  return ScaledWeights(node.input(1), std::move(values), scaling);
 }
 
 void ScaledWeights::Read(int64_t channel, int64_t first, int64_t step, int64_t count, float* to,
                          int64_t to_step) const {
-  const float scale = packed_.scales.as<float>()[channel];
+  const float scale = scaling_.scales.as<float>()[channel];
   const auto zero_point = static_cast<float>(IsCodeType(tensor_.type) ? tensor_.quantization.zero_point(channel) : 0);
   const auto read = [&](auto values) {
     for (int64_t i = 0; i < count; ++i)
@@ -111,15 +117,29 @@ void ScaledWeights::Read(int64_t channel, int64_t first, int64_t step, int64_t c
   return tensor_.type == DataType::kInt8 ? read(values_.as<int8_t>()) : read(values_.as<uint8_t>());
 }
 
-void PackMatrix(const Matrix& matrix, const std::byte* values, const Routines& routines, std::byte* packed) {
-  const DataType type = matrix.elements.type;
-  if (type == DataType::kFloat32)
-    return PackAs(matrix, reinterpret_cast<const float*>(values), 0.0F, routines, reinterpret_cast<float*>(packed));
-  const auto zero_point = static_cast<int16_t>(matrix.elements.quantization.zero_point());
-  auto* words = reinterpret_cast<int16_t*>(packed);
-  if (type == DataType::kInt8)
-    return PackAs(matrix, reinterpret_cast<const int8_t*>(values), zero_point, routines, words);
-  PackAs(matrix, reinterpret_cast<const uint8_t*>(values), zero_point, routines, words);
+void PackMatrix(const Matrix& matrix, bool in_pairs, const std::byte* values, const Routines& routines,
+                std::byte* packed) {
+  if (matrix.elements.type == DataType::kFloat32)
+    return PackAs<float, 1>(matrix, reinterpret_cast<const float*>(values), 0, routines,
+                            reinterpret_cast<float*>(packed));
+  const auto zero = static_cast<std::byte>(matrix.elements.quantization.zero_point());
+  (in_pairs ? PackAs<std::byte, 2> : PackAs<std::byte, 1>)(matrix, values, zero, routines, packed);
+}
+
+Result<Bytes> PackedWeights(const NodeView& node, const Scaling& scaling, std::string_view layout, size_t bytes,
+                            const Target& target, const std::function<Status(std::byte*)>& pack) {
+  constexpr size_t kWorthAFile = 64 << 10;
+  std::string key;
+  if (target.cache && bytes >= kWorthAFile) {
+    ALLOT_ASSIGN(const Bytes values, node.input(1).Values());
+    key = KeyOf(node, values, scaling, fmt::format("{} {}", layout, target.routines.lanes));
+    if (std::optional<Bytes> found = target.cache->Find(key); found && found->size() == bytes) return *std::move(found);
+  }
+  ALLOT_ASSIGN(Buffer buffer, Buffer::Allocate(bytes));
+  ALLOT_TRY(pack(buffer.data()));
+  Bytes packed(std::move(buffer));
+  if (!key.empty()) target.cache->Keep(key, packed);
+  return packed;
 }
 
 }  // namespace allot::kernels::simd

@@ -1,59 +1,81 @@
 // Laying out weights for the routines.
 #pragma once
 
-#include <memory>
+#include <functional>
 
-#include "core/graph.h"
 #include "core/ops/activation.h"
-#include "kernels/simd/routines.h"
+#include "kernels/simd/copying.h"
+#include "kernels/simd/kernels.h"
 
 namespace allot::kernels::simd {
 
-// What a Layer points to.
-struct Packed {
-  Buffer weights;
-  Buffer scales;  // From the sums of codes to the output's units.
-  Buffer biases;
+inline int32_t ZeroPointOf(const TensorInfo& tensor) {
+  return IsCodeType(tensor.type) ? tensor.quantization.zero_point() : 0;
+}
 
-  // The weights are left zero, with `words` for each channel. With a `fold`, the channels repeat so many times.
-  static Result<std::shared_ptr<Packed>> For(const NodeView& node, ops::Activation activation, int64_t words,
-                                             const Routines& routines, int64_t fold = 1);
-  Layer Describe(const NodeView& node, const ops::Window2d& window, ops::Activation activation) const;
-  Convolution DescribeProduct(const NodeView& node, const ops::Window2d& window, ops::Activation activation) const;
+// From a layer's sums to its output.
+struct Scaling {
+  DataType type;
+  Range<float> range;
+  Bytes scales;  // For each channel, and beyond the last up to a whole vector.
+  Bytes biases;
+
+  // With a `fold`, the channels repeat so many times.
+  static Result<Scaling> Of(const NodeView& node, ops::Activation activation, int64_t fold = 1);
+
+  // For the block of `width` channels at `channel`.
+  Results At(int64_t channel, int64_t width, std::byte* data, int64_t stride, const Routines& routines) const {
+    return {type, data, stride, width > routines.lanes ? 2 : 1, &biases.as<float>()[channel], range};
+  }
 };
 
-// A matrix product is a 1x1 convolution over one row of pixels.
-inline ops::Window2d RowsOfPixels(int64_t rows, int64_t depth, int64_t columns) {
-  return {.x = {.input = rows, .output = rows}, .input_channels = depth, .output_channels = columns};
+// Has write(results) compute a block of `width` channels for so many pixels. If those are not whole vectors it goes
+// through `spare`, so that the routines need no second form.
+template <typename Write>
+void WriteBlock(const Results& results, int64_t width, int64_t pixels, const Routines& routines, std::byte* spare,
+                const Write& write) {
+  if (width == results.vectors * routines.lanes) return write(results);
+  Results whole = results;
+  whole.data = spare;
+  whole.stride = results.vectors * routines.lanes;
+  write(whole);
+  const auto element = static_cast<int64_t>(ElementSize(results.type));
+  CopyRows(spare, whole.stride * element, results.data, results.stride * element, pixels, width * element);
 }
 
 // A layer's weights as real numbers that give sums in the output's units.
 class ScaledWeights {
  public:
-  static Result<ScaledWeights> Of(const NodeView& node, const Packed& packed);
+  static Result<ScaledWeights> Of(const NodeView& node, const Scaling& scaling);
 
   // Some weights of one channel, `step` apart from `first` on.
   void Read(int64_t channel, int64_t first, int64_t step, int64_t count, float* to, int64_t to_step) const;
 
  private:
-  ScaledWeights(const Tensor& tensor, Bytes values, const Packed& packed)
-      : tensor_(tensor), values_(std::move(values)), packed_(packed) {}
+  ScaledWeights(const Tensor& tensor, Bytes values, const Scaling& scaling)
+      : tensor_(tensor), values_(std::move(values)), scaling_(scaling) {}
 
   const Tensor& tensor_;
   Bytes values_;
-  const Packed& packed_;
+  const Scaling& scaling_;
 };
 
-// The right operand of a product. Steps are in elements.
+// The right operand of a product. Steps are in elements, and one of them is 1.
 struct Matrix {
-  TensorInfo elements;  // Their type and zero point.
+  const TensorInfo& elements;  // Their type and zero point.
   int64_t channels = 0;
   int64_t depth = 0;
   int64_t channel_step = 0;
   int64_t depth_step = 1;
 };
 
-// As Convolution::weights. It leaves the gaps of `packed` as they are, which must be zero.
-void PackMatrix(const Matrix& matrix, const std::byte* values, const Routines& routines, std::byte* packed);
+// As [block][word][channel of the block], in the elements' own type. A word is one of them, or a pair of codes.
+void PackMatrix(const Matrix& matrix, bool in_pairs, const std::byte* values, const Routines& routines,
+                std::byte* packed);
+
+// What `pack` makes of the node's weights and scales in so many zeroed bytes, or the same from the target's cache.
+// `layout` names whatever else that depends on.
+Result<Bytes> PackedWeights(const NodeView& node, const Scaling& scaling, std::string_view layout, size_t bytes,
+                            const Target& target, const std::function<Status(std::byte*)>& pack);
 
 }  // namespace allot::kernels::simd

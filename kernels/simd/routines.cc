@@ -6,10 +6,15 @@
 #include <limits>
 #include <numbers>
 #include <type_traits>
+#include <utility>
 #include <vector>
+
+#include "kernels/simd/copying.h"
 
 // Only those that have been run. The baseline has no routines, and is there because Highway wants one.
 #define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_SSE4 | HWY_SCALAR | HWY_EMU128))
+#define HWY_DISABLE_PCLMUL_AES
+#define HWY_DISABLE_F16C
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/simd/routines.cc"
 #include <hwy/foreach_target.h>  // Before highway.h.
@@ -22,14 +27,32 @@ namespace {
 
 // clang-format off
 #include "kernels/simd/vectors-inl.h"
+#include "kernels/simd/patches-inl.h"
 #include "kernels/simd/products-inl.h"
 #include "kernels/simd/depthwise-inl.h"
 #include "kernels/simd/winograd-inl.h"
+#include "kernels/simd/exponential-inl.h"
 #include "kernels/simd/stages-inl.h"
+#include "kernels/simd/rows-inl.h"
+#include "kernels/simd/transposing-inl.h"
 // clang-format on
 
 constexpr Routines kRoutines = {
-    HWY_TARGET == HWY_AVX2 ? "avx2" : "sse4", kLanes, Convolve, ConvolveDepthwise, ConvolveWinograd, ApplyStage};
+    .instruction_set = HWY_TARGET == HWY_AVX2 ? "avx2" : "sse4",
+    .lanes = kLanes,
+    .gather = Gather,
+    .widen = Widen,
+    .multiply = Multiply,
+    .to_reals = ToReals,
+    .convolve_depthwise = ConvolveDepthwise,
+    .transform_squares = TransformSquares,
+    .multiply_squares = MultiplySquares,
+    .apply_stage = ApplyStage,
+    .blend_columns = BlendColumns,
+    .blend_rows = BlendRows,
+    .find_largest = FindLargest,
+    .transpose = Transpose,
+};
 
 }  // namespace
 }  // namespace allot::kernels::simd::HWY_NAMESPACE
@@ -39,14 +62,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace allot::kernels::simd {
 
+// Highway's library is not asked, since merely loading it spends milliseconds on measuring a timer.
 std::span<const Routines* const> AvailableRoutines() {
   static const auto available = [] {
     std::vector<const Routines*> routines;
 #if HWY_TARGETS & HWY_AVX2
-    if ((hwy::SupportedTargets() & HWY_AVX2) != 0) routines.push_back(&N_AVX2::kRoutines);
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+      routines.push_back(&N_AVX2::kRoutines);
 #endif
 #if HWY_TARGETS & HWY_SSE4
-    if ((hwy::SupportedTargets() & HWY_SSE4) != 0) routines.push_back(&N_SSE4::kRoutines);
+    if (__builtin_cpu_supports("sse4.2")) routines.push_back(&N_SSE4::kRoutines);
 #endif
     return routines;
   }();

@@ -2,6 +2,7 @@
 
 #include "core/operator.h"
 #include "core/quantization.h"
+#include "core/relabelling.h"
 #include "kernels/simd/epilogue.h"
 
 namespace allot::kernels::simd {
@@ -47,6 +48,7 @@ std::optional<StageMatch> MatchOne(const Graph& graph, Chain nodes, int input) {
   const bool real = output.type == DataType::kFloat32;
   if (!IsLike(graph.tensors[input], output) || std::ranges::count(node.inputs, input) == 0) return {};
   const auto unary = [&](Kind kind) { return StageMatch{kind, nodes.first(1), input}; };
+  if (type == "SOFTMAX") return unary(Kind::kSoftmax);
   if (real && (type == "LEAKY_RELU" || type == "RELU" || type == "RELU6")) return unary(Kind::kLeakyRelu);
   if (real && type == "HARD_SWISH") return unary(Kind::kHardSwish);
   if (real && type == "LOGISTIC") return unary(Kind::kLogistic);
@@ -54,11 +56,13 @@ std::optional<StageMatch> MatchOne(const Graph& graph, Chain nodes, int input) {
   const bool prelu = real && type == "PRELU" && node.inputs[0] == input;
   if (!prelu && type != "ADD" && type != "SUB" && type != "MUL") return {};
   const int other = node.inputs[node.inputs[0] == input ? 1 : 0];
-  const Tensor& operand = graph.tensors[other];
-  const int64_t count = operand.element_count();
-  const bool by_channel = operand.rank() > 0 && count == operand.shape.back();
-  if (operand.type != output.type || (count != 1 && count != output.element_count() && !by_channel)) return {};
+  if (graph.tensors[other].type != output.type) return {};
   return StageMatch{prelu ? Kind::kPRelu : type == "MUL" ? Kind::kProduct : Kind::kSum, nodes.first(1), input, other};
+}
+
+bool KeepsRows(const NodeView& node, int input) {
+  return node.node().inputs[0] == input && node.input().rank() > 0 && node.output().rank() > 0 &&
+         node.input().shape.back() == node.output().shape.back() && OnlyRelabels(node);
 }
 
 }  // namespace
@@ -74,10 +78,16 @@ std::optional<int> MainInput(const NodeView& node) {
 std::optional<std::vector<StageMatch>> MatchStages(const Graph& graph, Chain nodes, int input) {
   const Tensor& first = graph.tensors[input];
   const bool real = first.type == DataType::kFloat32;
-  if (!nodes.empty() && !real && (ElementSize(first.type) != 1 || first.quantization.empty())) return {};
+  const bool has_stages = real || (ElementSize(first.type) == 1 && !first.quantization.empty());
   std::vector<StageMatch> matches;
   std::vector<int> overwritten;
   while (!nodes.empty()) {
+    if (KeepsRows({graph, *nodes[0]}, input)) {
+      overwritten.push_back(std::exchange(input, nodes[0]->outputs[0]));
+      nodes = nodes.subspan(1);
+      continue;
+    }
+    if (!has_stages) return {};
     std::optional<StageMatch> match = (real ? MatchSwish : MatchTable)(graph, nodes, input);
     if (!match) match = MatchOne(graph, nodes, input);
     if (!match || std::ranges::count(overwritten, match->operand) != 0) return {};

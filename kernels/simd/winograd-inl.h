@@ -6,7 +6,7 @@ HWY_INLINE void TransformInput(Floats* d, int64_t step) {
   const Floats b = hn::Set(kFloats, Winograd::kFar);
   const Floats aa = a * a;
   const Floats bb = b * b;
-  const auto outer = [&](int i) HWY_ATTR {
+  const auto outer = [&](int i) ALLOT_INLINED {
     return hn::MulAdd(aa * bb, d[i * step], hn::NegMulAdd(aa + bb, d[(i + 2) * step], d[(i + 4) * step]));
   };
   const Floats first = outer(0);
@@ -49,8 +49,7 @@ struct Square {
 
 // `to` gets all input channels for each of the 36 points, `point_stride` apart.
 template <typename T>
-HWY_NOINLINE HWY_FLATTEN void ReadSquare(const Winograd& layer, const T* input, Square square, float* to,
-                                         int64_t point_stride) {
+HWY_NOINLINE void ReadSquare(const Winograd& layer, const T* input, Square square, float* to, int64_t point_stride) {
   constexpr int kSide = Winograd::kInputs;
   const ops::Window2d w = layer.window;
   const Ints zero_point = hn::Set(kInts, layer.input_zero_point);
@@ -79,8 +78,7 @@ HWY_NOINLINE HWY_FLATTEN void ReadSquare(const Winograd& layer, const T* input, 
 
 // One vector of channels.
 template <typename T>
-HWY_NOINLINE HWY_FLATTEN void WriteSquare(const Winograd& layer, const float* from, Square square, int64_t channel,
-                                          T* output) {
+HWY_NOINLINE void WriteSquare(const Winograd& layer, const float* from, Square square, int64_t channel, T* output) {
   constexpr int kSide = Winograd::kInputs;
   const ops::Window2d& w = layer.window;
   const int64_t channels = w.output_channels;
@@ -100,43 +98,53 @@ HWY_NOINLINE HWY_FLATTEN void WriteSquare(const Winograd& layer, const float* fr
     TransformOutput(m + y * kSide, 1);
     for (int x = 0; x < width; ++x) {
       Floats result[] = {m[y * kSide + x] + bias};
-      StoreClamped(result, range, output + y * row_size + x * channels);
+      Store<1>(result, range, output + y * row_size + x * channels, 0);
     }
   }
 }
 
-void ConvolveWinograd(const Winograd& layer, const Tile& tile, const std::byte* input, std::byte* output,
-                      std::byte* scratch) {
+// The scratch begins with [point][square][input channel].
+void TransformSquares(const Winograd& layer, const Tile& tile, const std::byte* input, float* scratch) {
+  ForElementType(layer.type, [&]<typename T>(T) ALLOT_INLINED {
+    for (int64_t i = 0; i < tile.rows(); ++i) {
+      ReadSquare(layer, reinterpret_cast<const T*>(input), Square(layer, tile.first_row + i),
+                 scratch + i * layer.window.input_channels, layer.point_stride());
+    }
+  });
+}
+
+void MultiplySquares(const Winograd& layer, const Tile& tile, std::byte* output, float* scratch) {
   alignas(kAlignment) static constexpr float kNoBiases[kBlock] = {};
   constexpr int64_t kPoints = Winograd::kPoints;
   const int64_t depth = layer.window.input_channels;
-  const int64_t point_stride = layer.point_stride();
-  auto* transformed = reinterpret_cast<float*>(scratch);   // [point][square][input channel]
-  float* products = transformed + kPoints * point_stride;  // [square][point][channel of the block]
-
-  ForElementType(layer.type, [&]<typename T>(T) HWY_ATTR {
-    for (int64_t first = tile.first_row; first < tile.end_row; first += layer.batch_squares) {
-      const int64_t count = std::min(layer.batch_squares, tile.end_row - first);
-      for (int64_t i = 0; i < count; ++i)
-        ReadSquare(layer, reinterpret_cast<const T*>(input), Square(layer, first + i), transformed + i * depth,
-                   point_stride);
-
-      for (int64_t channel = tile.first_channel; channel < tile.end_channel; channel += kBlock) {
-        const int64_t width = std::min(kBlock, tile.end_channel - channel);
-        const float* weights = reinterpret_cast<const float*>(layer.weights) + channel * kPoints * depth;
-        for (int64_t point = 0; point < kPoints; ++point) {
-          const ProductBlock<float> block = {
-              weights + point * depth * width, nullptr, kNoBiases, depth, depth, kPoints * kBlock,
-              {-kInfinity, kInfinity}};
-          MultiplyBlock(block, width, transformed + point * point_stride, count, products + point * kBlock);
-        }
-        for (int64_t i = 0; i < count; ++i) {
-          const Square square(layer, first + i);
-          for (int64_t lane = 0; lane < width; lane += kLanes)
-            WriteSquare(layer, products + i * kPoints * kBlock + lane, square, channel + lane,
-                        reinterpret_cast<T*>(output));
-        }
-      }
+  const float* last_weight = layer.weights + layer.window.output_channels * kPoints * depth;
+  float* products = scratch + kPoints * layer.point_stride();  // [square][point][channel of the block]
+  for (int64_t channel = tile.first_channel; channel < tile.end_channel; channel += kBlock) {
+    const int64_t width = std::min(kBlock, tile.end_channel - channel);
+    const float* weights = layer.weights + channel * kPoints * depth;
+    for (int64_t point = 0; point < kPoints; ++point, weights += depth * width) {
+      const float* next = weights + depth * width;
+      Multiply({.type = DataType::kFloat32,
+                .panel = reinterpret_cast<const std::byte*>(scratch + point * layer.point_stride()),
+                .panel_stride = depth,
+                .rows = tile.rows(),
+                .words = depth,
+                .weights = reinterpret_cast<const std::byte*>(weights),
+                .upcoming = std::as_bytes(std::span(next, std::min(depth * width, last_weight - next))),
+                .results = {DataType::kFloat32,
+                            reinterpret_cast<std::byte*>(products + point * kBlock),
+                            kPoints * kBlock,
+                            width / kLanes,
+                            kNoBiases,
+                            {-kInfinity, kInfinity}}});
     }
-  });
+    ForElementType(layer.type, [&]<typename T>(T) ALLOT_INLINED {
+      for (int64_t i = 0; i < tile.rows(); ++i) {
+        const Square square(layer, tile.first_row + i);
+        for (int64_t lane = 0; lane < width; lane += kLanes)
+          WriteSquare(layer, products + i * kPoints * kBlock + lane, square, channel + lane,
+                      reinterpret_cast<T*>(output));
+      }
+    });
+  }
 }

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/ops/convolution.h"
 #include "kernels/simd/layers.h"
+#include "kernels/simd/packing.h"
 
 namespace allot::kernels::simd {
 namespace {
@@ -28,9 +29,9 @@ void TransformTaps(const float* taps, int64_t tap_step, int64_t count, float* po
   }
 }
 
-Status Pack(const NodeView& node, const Routines& routines, const Packed& packed) {
+Status Pack(const NodeView& node, const Scaling& scaling, const Routines& routines, float* packed) {
   constexpr int kSide = Winograd::kInputs;
-  ALLOT_ASSIGN(const ScaledWeights weights, ScaledWeights::Of(node, packed));
+  ALLOT_ASSIGN(const ScaledWeights weights, ScaledWeights::Of(node, scaling));
   const int64_t channels = node.output().shape[3];
   const int64_t depth = node.input().shape[3];
   std::vector<float> taps;  // [y][x][input channel][channel of the block], and then the same with y transformed.
@@ -42,7 +43,7 @@ Status Pack(const NodeView& node, const Routines& routines, const Packed& packed
     half_done.resize(kSide * 3 * plane);
     for (int64_t i = 0; i < width; ++i) weights.Read(first + i, (first + i) * 9 * depth, 1, 9 * depth, &taps[i], width);
     TransformTaps(taps.data(), 3 * plane, 3 * plane, half_done.data(), 3 * plane);
-    float* block = &packed.weights.as<float>()[first * Winograd::kPoints * depth];
+    float* block = packed + first * Winograd::kPoints * depth;
     for (int y = 0; y < kSide; ++y)
       TransformTaps(&half_done[y * 3 * plane], plane, plane, block + y * kSide * plane, plane);
   }
@@ -53,7 +54,7 @@ Status Pack(const NodeView& node, const Routines& routines, const Packed& packed
 
 bool SuitsWinograd(const NodeView& node) {
   if (node.type() != "CONV_2D") return false;
-  const Winograd layer = {{ops::ConvWindow(node)}};
+  const Winograd layer = {ops::ConvWindow(node)};
   const ops::Window2d& w = layer.window;
   const auto is_plain = [](const ops::WindowAxis& axis) {
     return axis.filter == 3 && axis.stride == 1 && axis.dilation == 1;
@@ -68,8 +69,8 @@ bool SuitsWinograd(const NodeView& node) {
          node.input().type != DataType::kInt16;
 }
 
-ProductWork WorkOfWinograd(const NodeView& node) {
-  const Winograd layer = {{ops::ConvWindow(node)}};
+LayerWork WorkOfWinograd(const NodeView& node) {
+  const Winograd layer = {ops::ConvWindow(node)};
   const auto points = static_cast<double>(layer.squares() * Winograd::kPoints);
   const auto inputs = static_cast<double>(layer.window.input_channels);
   const auto outputs = static_cast<double>(layer.window.output_channels);
@@ -79,23 +80,38 @@ ProductWork WorkOfWinograd(const NodeView& node) {
 Result<TiledLayer> PrepareWinograd(const NodeView& node, const Target& target) {
   constexpr int64_t kTransformedBytes = 256 << 10;
   const ops::Window2d window = ops::ConvWindow(node);
-  const ops::Activation activation = node.attrs<ops::ConvAttrs>().activation;
-  ALLOT_ASSIGN(std::shared_ptr<Packed> packed,
-               Packed::For(node, activation, Winograd::kPoints * window.input_channels, target.routines));
-  ALLOT_TRY(Pack(node, target.routines, *packed));
-
-  Winograd layer = {packed->Describe(node, window, activation)};
+  ALLOT_ASSIGN(const Scaling scaling, Scaling::Of(node, node.attrs<ops::ConvAttrs>().activation));
   const int64_t square_bytes = Winograd::kPoints * window.input_channels * int64_t{sizeof(float)};
-  layer.batch_squares = std::clamp(kTransformedBytes / square_bytes / kTileRows, int64_t{3}, int64_t{6}) * kTileRows;
+  ALLOT_ASSIGN(
+      const Bytes weights,
+      PackedWeights(node, scaling, "winograd", square_bytes * window.output_channels, target,
+                    [&](std::byte* to) { return Pack(node, scaling, target.routines, reinterpret_cast<float*>(to)); }));
+
+  const Winograd layer = {
+      .window = window,
+      .type = scaling.type,
+      .input_zero_point = ZeroPointOf(node.input()),
+      .weights = weights.as<float>().data(),
+      .biases = scaling.biases.as<float>().data(),
+      .range = scaling.range,
+      .batch_squares = std::clamp(kTransformedBytes / square_bytes / kTileRows, int64_t{3}, int64_t{6}) * kTileRows};
   const int64_t floats = Winograd::kPoints * (layer.point_stride() + layer.batch_squares * target.routines.block());
   return TiledLayer{
       .rows = layer.squares(),
+      .most_rows = layer.batch_squares,
+      .least_rows = 3 * kTileRows,
+      .row_unit = kTileRows,
+      .pixels_in_row = 0,
       .channels = window.output_channels,
-      .shared_by_channels = layer.squares() < target.threads * layer.batch_squares && window.output_channels >= 128,
+      .type = layer.type,
+      .splits_channels = true,
       .operations = EstimateWork(node).operations / 3,
       .scratch_bytes = floats * sizeof(float),
-      .run = Calling(target.routines.convolve_winograd, layer, std::move(packed)),
-  };
+      .run = [layer, owners = std::pair(weights, scaling), &routines = target.routines](const TileCall& call) {
+        auto* scratch = reinterpret_cast<float*>(call.scratch);
+        if (!call.tile.has_rows_of(call.previous)) routines.transform_squares(layer, call.tile, call.input, scratch);
+        routines.multiply_squares(layer, call.tile, call.output, scratch);
+      }};
 }
 
 }  // namespace allot::kernels::simd
