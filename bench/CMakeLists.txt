@@ -5,3 +5,6 @@ target_link_libraries(allot_benchmarks PRIVATE allot_tools allot_test_support be
 
 add_executable(allot_calibrate calibrate.cc)
 target_link_libraries(allot_calibrate PRIVATE allot_tools allot_opencl_headers allot_settings)
+
+add_executable(allot_probe peers/probe.cc)
+target_link_libraries(allot_probe PRIVATE allot_tools allot_settings)
