@@ -1,2 +1,3 @@
 allot_component(allot_simd IN allot SOURCES
-  delegate.cc)
+  delegate.cc
+  support.cc)

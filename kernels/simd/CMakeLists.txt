@@ -8,6 +8,7 @@ allot_component(allot_simd_kernels IN allot LINKS allot_farmhash allot_highway S
   expansion.cc
   kernels.cc
   links.cc
+  lstm.cc
   movement.cc
   packing.cc
   products.cc

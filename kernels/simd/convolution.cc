@@ -102,11 +102,9 @@ LayerWork WorkOfConvolution(const NodeView& node, const Routines& routines) {
   const ops::Window2d& w = patches.window;
   const auto pixels = static_cast<double>(w.batch * w.y.output * w.x.output);
   const auto depth = static_cast<double>(patches.depth());
-  // A lone row waits for its own sums, widening codes takes as long as two more rows, and gathering a row of taps as
-  // long as a few more elements.
-  constexpr double kFewestRows = 3;
+  // Fetching the weights takes as long as two more rows, and gathering a row of taps as long as a few more elements.
   constexpr double kStartOfRun = 16;
-  const double rows = std::max(pixels, kFewestRows) + (IsCodeType(node.input(1).type) ? 2 : 0);
+  const double rows = pixels + 2;
   const double gathered = !patches.is_pointwise()    ? depth + kStartOfRun * static_cast<double>(w.y.filter)
                           : IsCodeType(patches.type) ? depth
                                                      : 0;
@@ -119,7 +117,7 @@ Result<TiledLayer> PrepareConvolution(const NodeView& node, const Target& target
   ALLOT_ASSIGN(const ConvolutionWeights weights, ConvolutionWeights::Of(node, target, fold));
   const ops::Window2d window = Folded(plain, fold);
   TiledLayer layer = weights.products.Tiled(window.batch * window.y.output * window.x.output);
-  layer.operations = EstimateWork(node).operations;
+  layer.operations = static_cast<double>(weights.products.Work(layer.rows));
   if (fold == 1) {
     layer.run = [weights, rows = layer.most_rows](const TileCall& call) {
       weights.products.Run(call, weights.packed.data(), rows);

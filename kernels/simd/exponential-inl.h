@@ -73,3 +73,40 @@ HWY_NOINLINE void Softmax(const Stage& __restrict stage, const StageRun& __restr
              });
   }
 }
+
+void StepLstm(const LstmStep& step) {
+  // tanh(x) is 2 / (1 + e^-2x) - 1.
+  const auto tanh = []<int Count>(Floats(&x)[Count]) ALLOT_INLINED {
+    ALLOT_UNROLL for (Floats& value : x) value += value;
+    Logistic<false>(x);
+    ALLOT_UNROLL for (Floats& value : x) value = value + value - hn::Set(kFloats, 1);
+  };
+  const auto sum = [&]<int Count>(int gate, int64_t first, Floats(&x)[Count]) ALLOT_INLINED {
+    ALLOT_UNROLL for (int i = 0; i < Count; ++i) {
+      const int64_t at = gate * step.units + first + i * kLanes;
+      x[i] = hn::LoadU(kFloats, step.from_input + at) + hn::LoadU(kFloats, step.from_hidden + at);
+    }
+  };
+  StoreRow(step.units, step.cell_range, step.cell, [&]<int Count>(int64_t first, Floats(&cell)[Count]) ALLOT_INLINED {
+    Floats gate[Count];
+    sum(2, first, cell);
+    tanh(cell);
+    sum(0, first, gate);
+    Logistic<false>(gate);
+    ALLOT_UNROLL for (int i = 0; i < Count; ++i) cell[i] *= gate[i];
+    sum(1, first, gate);
+    Logistic<false>(gate);
+    ALLOT_UNROLL for (int i = 0; i < Count; ++i) cell[i] =
+        hn::MulAdd(gate[i], hn::LoadU(kFloats, step.cell + first + i * kLanes), cell[i]);
+  });
+  StoreRow(step.units, {-kInfinity, kInfinity}, step.hidden,
+           [&]<int Count>(int64_t first, Floats(&hidden)[Count]) ALLOT_INLINED {
+             Floats gate[Count];
+             ALLOT_UNROLL for (int i = 0; i < Count; ++i) hidden[i] =
+                 hn::LoadU(kFloats, step.cell + first + i * kLanes);
+             tanh(hidden);
+             sum(3, first, gate);
+             Logistic<false>(gate);
+             ALLOT_UNROLL for (int i = 0; i < Count; ++i) hidden[i] *= gate[i];
+           });
+}

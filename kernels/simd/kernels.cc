@@ -37,6 +37,8 @@ std::optional<LayerWork> WorkOfLayer(const NodeView& node, const Routines& routi
 
 Result<Kernel> Prepare(const Graph& graph, const Target& target) {
   if (graph.nodes[0].op->def.movement) return PrepareMovement({graph, graph.nodes[0]}, target.routines);
+  if (graph.nodes[0].op->def.name == "UNIDIRECTIONAL_SEQUENCE_LSTM")
+    return PrepareLstm({graph, graph.nodes[0]}, target);
   std::vector<const Node*> nodes;
   nodes.reserve(graph.nodes.size());
   for (const Node& node : graph.nodes) nodes.push_back(&node);

@@ -31,6 +31,10 @@ LayerWork WorkOfResize(const NodeView& node, const Routines& routines);
 // Of 8-bit codes, along the last axis.
 TiledLayer PrepareArgMax(const NodeView& node, const Target& target);
 
+// A UNIDIRECTIONAL_SEQUENCE_LSTM of float32 values, with tanh, four gates and nothing optional. Its weights are all
+// float32, or all symmetric int8.
+Result<Kernel> PrepareLstm(const NodeView& node, const Target& target);
+
 // It must convert no codes, and fill with zeros if at all.
 Result<Kernel> PrepareMovement(const NodeView& node, const Routines& routines);
 

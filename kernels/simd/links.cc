@@ -12,7 +12,8 @@ namespace {
 
 bool IsLayer(const Node* node) {
   const OpDef& def = node->op->def;
-  return def.weights != kNoTensor || def.name == "RESIZE_BILINEAR" || def.name == "ARG_MAX";
+  return def.name == "CONV_2D" || def.name == "DEPTHWISE_CONV_2D" || def.name == "FULLY_CONNECTED" ||
+         def.name == "BATCH_MATMUL" || def.name == "RESIZE_BILINEAR" || def.name == "ARG_MAX";
 }
 
 int64_t Channels(const Tensor& tensor) { return tensor.rank() > 0 ? tensor.shape.back() : 1; }

@@ -120,3 +120,67 @@ void Multiply(const Product& product) {
   if (product.type == DataType::kFloat32) return as(float{}, float{});
   ForElementType(product.results.type, [&](auto out) ALLOT_INLINED { as(int16_t{}, out); });
 }
+
+// One row uses each weight once, so codes are widened on their way into the sums.
+template <int Vectors, typename Weight>
+HWY_INLINE void AddRow(const float* row, int64_t words, const Weight* weights, int32_t /*zero_point*/,
+                       Floats (&sums)[Vectors]) {
+  constexpr int kWays = 4;  // Or each product would wait for the one before.
+  Floats parts[kWays * Vectors];
+  ALLOT_UNROLL for (Floats& part : parts) part = hn::Zero(kFloats);
+  const auto add = [&](int64_t word, int i) ALLOT_INLINED {
+    parts[i] = hn::MulAdd(hn::Set(kFloats, row[word + i / Vectors]),
+                          LoadReals(weights + (word * Vectors + i) * kLanes, hn::Zero(kInts)), parts[i]);
+  };
+  int64_t word = 0;
+  for (; word + kWays <= words; word += kWays) {
+    ALLOT_UNROLL for (int i = 0; i < kWays * Vectors; ++i) add(word, i);
+  }
+  for (; word < words; ++word) {
+    ALLOT_UNROLL for (int i = 0; i < Vectors; ++i) add(word, i);
+  }
+  ALLOT_UNROLL for (int i = 0; i < kWays * Vectors; ++i) sums[i % Vectors] += parts[i];
+}
+
+template <int Vectors, typename Weight>
+HWY_INLINE void AddRow(const int16_t* row, int64_t words, const Weight* weights, int32_t zero_point,
+                       Floats (&sums)[Vectors]) {
+  for (int64_t first = 0; first < words; first += kWordsInInt32) {
+    Ints parts[Vectors];
+    ALLOT_UNROLL for (Ints& part : parts) part = hn::Zero(kInts);
+    for (int64_t word = first; word < std::min(first + kWordsInInt32, words); ++word) {
+      alignas(kAlignment) int16_t widened[Vectors * 2 * kLanes];
+      ALLOT_UNROLL for (int i = 0; i < Vectors; ++i)
+          CopyVector(weights + (word * Vectors + i) * 2 * kLanes, zero_point, widened + i * 2 * kLanes);
+      AddWord<Vectors>(&row, 2 * word, widened, parts);
+    }
+    ALLOT_UNROLL for (int i = 0; i < Vectors; ++i) sums[i] += hn::ConvertTo(kFloats, parts[i]);
+  }
+}
+
+template <typename Element, typename Weight, int Vectors>
+HWY_NOINLINE void MultiplyRowAs(const Product& product, int32_t zero_point) {
+  const Results& to = product.results;
+  Floats sums[Vectors];
+  ALLOT_UNROLL for (Floats& sum : sums) sum = hn::Zero(kFloats);
+  AddRow(reinterpret_cast<const Element*>(product.panel), product.words,
+         reinterpret_cast<const Weight*>(product.weights), zero_point, sums);
+  ALLOT_UNROLL for (int i = 0; i < Vectors; ++i) {
+    const Floats scale =
+        std::is_same_v<Weight, float> ? hn::Set(kFloats, 1) : hn::Load(kFloats, product.scales + i * kLanes);
+    sums[i] = hn::MulAdd(sums[i], scale, hn::Load(kFloats, to.biases + i * kLanes));
+    if constexpr (!std::is_same_v<Element, float>) sums[i] = hn::Round(sums[i]);
+  }
+  ForElementType(
+      to.type, [&]<typename T>(T) ALLOT_INLINED { Store<Vectors>(sums, to.range, reinterpret_cast<T*>(to.data), 0); });
+}
+
+void MultiplyRow(const Product& product, DataType weight_type, int32_t zero_point) {
+  const auto as = [&]<typename Element, typename Weight>(Element, Weight) ALLOT_INLINED {
+    (product.results.vectors == 2 ? MultiplyRowAs<Element, Weight, 2> : MultiplyRowAs<Element, Weight, 1>)(product,
+                                                                                                           zero_point);
+  };
+  if (product.type == DataType::kFloat32)
+    return weight_type == DataType::kFloat32 ? as(float{}, float{}) : as(float{}, int8_t{});
+  return weight_type == DataType::kInt8 ? as(int16_t{}, int8_t{}) : as(int16_t{}, uint8_t{});
+}

@@ -42,6 +42,7 @@ void Products::Multiply(const std::byte* panel, int64_t rows, const std::byte* w
                      .weights = weights + channel * channel_bytes_,
                      .scales = &scaling_.scales.as<float>()[channel],
                      .results = results};
+  if (rows == 1) return routines_.multiply_row(product, weight_type_, weight_zero_point_);
   if (weight_bytes() > kFarWeightBytes / 4)
     product.upcoming = {weights + end, static_cast<size_t>(std::min(width * channel_bytes_, weight_bytes() - end))};
   if (IsCodeType(patches_.type)) {

@@ -24,6 +24,9 @@ class Products {
   // Codes stay bytes in memory, and a block of them is widened just before it is used.
   int64_t widened_bytes() const { return IsCodeType(weight_type_) ? patches_.words() * routines_.block() * 4 : 0; }
 
+  // In multiply-adds. Fetching a weight, and widening it, takes as long as a few rows more.
+  int64_t Work(int64_t rows) const { return (rows + 2) * patches_.depth() * patches_.window.output_channels; }
+
   // Returns the panel. If the patches are pointwise, `input` is that of pixel `first`. With `is_there`, an earlier call
   // has filled the scratch.
   const std::byte* Gather(const std::byte* input, int64_t first, int64_t count, std::byte* scratch,

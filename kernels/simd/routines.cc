@@ -43,6 +43,7 @@ constexpr Routines kRoutines = {
     .gather = Gather,
     .widen = Widen,
     .multiply = Multiply,
+    .multiply_row = MultiplyRow,
     .to_reals = ToReals,
     .convolve_depthwise = ConvolveDepthwise,
     .transform_squares = TransformSquares,
@@ -52,6 +53,7 @@ constexpr Routines kRoutines = {
     .blend_rows = BlendRows,
     .find_largest = FindLargest,
     .transpose = Transpose,
+    .step_lstm = StepLstm,
 };
 
 }  // namespace

@@ -160,6 +160,16 @@ struct StageRun {
   bool operand_is_scalar = false;  // For each row.
 };
 
+// The sums are those of the input, forget, cell and output gates, one after the other.
+struct LstmStep {
+  const float* from_input;
+  const float* from_hidden;
+  int64_t units;
+  Range<float> cell_range;
+  float* cell;
+  float* hidden;
+};
+
 // Steps are in bytes, between rows.
 struct Transposition {
   int64_t element_bytes;  // 1, 2 or 4.
@@ -180,6 +190,8 @@ struct Routines {
   // Codes into int16, less their zero point.
   void (*widen)(DataType, int32_t zero_point, const std::byte* codes, int64_t count, std::byte* to);
   void (*multiply)(const Product&);
+  // The same for one row, with the weights as they are packed: codes are not widened first.
+  void (*multiply_row)(const Product&, DataType weight_type, int32_t weight_zero_point);
   void (*to_reals)(const Elements&, float* to);
   void (*convolve_depthwise)(const DepthwiseRows&);
   // The tile's rows are squares. The first fills the scratch, which the second then reads.
@@ -192,6 +204,7 @@ struct Routines {
   // For each row of 8-bit codes, where the first of its largest is, as int32 or int64.
   void (*find_largest)(DataType, const std::byte* codes, int64_t rows, int64_t width, DataType index, std::byte* to);
   void (*transpose)(const Transposition&);
+  void (*step_lstm)(const LstmStep&);
 
   int64_t block() const { return lanes * kBlockVectors; }
 };

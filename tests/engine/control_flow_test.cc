@@ -1,8 +1,10 @@
 #include <atomic>
 #include <thread>
 
+#include "core/ops/elementwise.h"
 #include "core/ops/joining.h"
 #include "core/ops/opaque.h"
+#include "core/ops/reshape.h"
 #include "tests/support/running.h"
 #include "tests/support/status_matchers.h"
 
@@ -115,6 +117,28 @@ TEST(ControlFlow, AListThatALoopFillsKeepsItsShape) {
   EXPECT_THAT(SegmentDelegates(session.plan()), ElementsAre("fallback", "xnnpack"));
   SetInputs(session, {{2}, {1, 2, 3}});
   EXPECT_THAT(RunAndRead(session).back().numbers, ElementsAre(-7, -7, -3));
+}
+
+TEST(ControlFlow, AnItemOfAListIsWrittenInPlaceAndItsIndexChecked) {
+  GraphBuilder b = Loop({{3, 2}}, [](GraphBuilder& body, const auto& v) {
+    const auto led_by = [&](int scalar, double rest) {
+      const int leader = body.Op("RESHAPE", {scalar, body.Ints({1})}, ops::ReshapeAttrs{});
+      return body.Op("CONCATENATION", {leader, body.Ints({rest})}, ops::AxisAttrs{});
+    };
+    const int next = body.Op("ADD", {0, body.Constant(kInt, {}, {1})}, ops::ArithmeticAttrs{});
+    const int head = body.Op("SLICE", {v[0], body.Ints({0, 0}), led_by(0, -1)});
+    const int tail = body.Op("SLICE", {v[0], led_by(next, 0), body.Ints({-1, -1})});
+    return std::vector{body.Op("CONCATENATION", {head, body.Constant({}, {1, 2}, {7, 8}), tail}, ops::AxisAttrs{})};
+  });
+  for (const bool optimize : {true, false}) {
+    Session session = ValueOf(Session::Create(b.Build(), {.delegates = {"none"}, .optimize = optimize}));
+    const std::vector<PlannedNode>& body = session.plan().nodes[0].subgraphs[1].nodes;
+    EXPECT_EQ(std::ranges::count(body, "SLICE", &PlannedNode::type), optimize ? 0 : 2);
+    SetInputs(session, {{2}, {1, 2, 3, 4, 5, 6}});
+    EXPECT_THAT(RunAndRead(session).back().numbers, ElementsAre(1, 2, 7, 8, 7, 8));
+    SetInputs(session, {{3}, {1, 2, 3, 4, 5, 6}});
+    EXPECT_FALSE(session.Run().ok());
+  }
 }
 
 TEST(ControlFlow, NpuTimeInsideALoopIsSimulatedToo) {

@@ -2,6 +2,7 @@
 
 #include "core/ops/convolution.h"
 #include "core/ops/gather.h"
+#include "core/ops/joining.h"
 #include "core/ops/matrix.h"
 #include "core/ops/reshape.h"
 #include "tests/support/running.h"
@@ -84,6 +85,27 @@ TEST(Session, OutputsMayBeInputsConstantsAndRepeats) {
   firsts.reserve(outputs.size());
   for (const Values& output : outputs) firsts.push_back(output.numbers.at(0));
   EXPECT_THAT(firsts, ElementsAre(-3, 3, 7, -3));
+}
+
+TEST(Session, SplitsAndJoinsInPlace) {
+  constexpr size_t kBytes = 2 * 64 * sizeof(float);
+  GraphBuilder b;
+  const int squares = b.Op("SQUARE", {b.Input({}, {2, 64})});
+  const std::vector<int> halves = b.MultiOp("SPLIT", {b.Constant({kInt32}, {}, {0}), squares}, {{}, {}});
+  const int negated = b.Op("NEG", {halves[1]});
+  const int joined = b.Op("CONCATENATION", {negated, b.Op("SQRT", {halves[0]})}, ops::AxisAttrs{});
+  const int in_place = b.Op("FLOOR", {joined});
+  EXPECT_EQ(ValueOf(Session::Create(b.Build(), On({"none"}))).plan().memory.unshared_bytes, 4 * kBytes);
+
+  // A tensor has one place, so these must copy.
+  const int again = b.Op("FLOOR", {b.Op("CONCATENATION", {negated, halves[0]}, ops::AxisAttrs{})});
+  std::vector<double> input(64, 2);
+  input.resize(128, 3);
+  const std::vector<Values> outputs = RunWith(b.Build({in_place, again}), {input});
+  for (size_t i = 0; i < input.size(); ++i) {
+    EXPECT_EQ(outputs[0].numbers[i], i < 64 ? -9 : 2);
+    EXPECT_EQ(outputs[1].numbers[i], i < 64 ? -9 : 4);
+  }
 }
 
 TEST(Session, ViewsRefuseTheWrongType) {

@@ -293,16 +293,19 @@ void AddSequences(Cases& cases) {
     b.Op("COMPLEX_ABS", {b.Op("RFFT2D", {x, b.Ints({1, 16})}, Kind{kComplex64})}, Kind());
   });
   cases.Add({3, 7}, [](GraphBuilder& b, int) { b.Op("COMPLEX_ABS", {b.Input({kComplex64}, {3, 7})}, Kind()); });
-  cases.Add({1, 4, 3}, [](GraphBuilder& b, int x) {
-    std::vector<int> inputs(20, kNoTensor);
-    inputs[0] = x;
-    for (int gate = 0; gate < ops::kLstmGates; ++gate) {
-      for (const int weights : {1, 5}) inputs[weights + gate] = b.RandomConstant({}, {3, 3});
-      inputs[12 + gate] = b.RandomConstant({}, {3});
-    }
-    for (const int state : {18, 19}) inputs[state] = b.State({}, {1, 3});
-    b.Op("UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, ops::RecurrentAttrs{});
-  });
+  for (const Kind& matrices : {Kind(), Quantized(kInt8, 0.01F)}) {
+    cases.Add({1, 4, 3}, [&](GraphBuilder& b, int x) {
+      std::vector<int> inputs(20, kNoTensor);
+      inputs[0] = x;
+      for (int gate = 0; gate < ops::kLstmGates; ++gate) {
+        for (const int weights : {1, 5}) inputs[weights + gate] = b.RandomConstant(matrices, {3, 3});
+        inputs[12 + gate] = b.RandomConstant({}, {3});
+      }
+      for (const int state : {18, 19}) inputs[state] = b.State({}, {1, 3});
+      b.Op("UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, ops::RecurrentAttrs{});
+    });
+    if (cases.type != kFloat32) break;
+  }
 }
 
 }  // namespace

@@ -2,6 +2,10 @@
 
 #include "core/ops/convolution.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/matrix.h"
+#include "core/ops/normalization.h"
+#include "core/ops/reshape.h"
+#include "core/ops/resize.h"
 #include "tests/delegates/simd/matching.h"
 
 namespace allot::test {
@@ -45,6 +49,85 @@ TEST(SimdChains, FollowEachKindOfLayer) {
       ExpectPortableResults(b.Build(), /*codes=*/3);  // One for each stage that rounds in its own way.
     }
   }
+}
+
+// A chain rounds where its nodes do, so it must give what they give one by one on the same delegate.
+void ExpectResultsOfItsNodes(const Model& model, int fused) {
+  EXPECT_EQ(FusedCount(model), fused);
+  const Values apart =
+      RunRandomly(model, {.delegates = {"simd"}, .tuning = "none", .threads = 1, .optimize = false})[0];
+  for (const int threads : {1, 3}) {
+    const Values together = RunRandomly(model, {.delegates = {"simd"}, .tuning = "none", .threads = threads})[0];
+    EXPECT_LE(LargestDifference(together, apart), AllowedDifference(apart, 1)) << threads << " threads";
+  }
+}
+
+TEST(SimdChains, RunInvertedResidualBlocks) {
+  std::mt19937 random(1);
+  const auto pick = [&](std::initializer_list<int64_t> choices) { return choices.begin()[random() % choices.size()]; };
+  for (int i = 0; i < 90; ++i) {
+    SCOPED_TRACE(i);
+    GraphBuilder b(i);
+    const int64_t depth = pick({3, 8, 13});
+    const int64_t wide = pick({16, 24, 72, 136});
+    const int64_t first_filter = pick({1, 1, 3});
+    const bool large = i % 2 == 0;
+    const int x = b.Input(
+        Spanning(std::array{kFloat32, kInt8, kUInt8}[i % 3], 2),
+        {pick({1, 2}), large ? pick({54, 61}) : pick({9, 14, 20}), large ? pick({56, 57}) : pick({9, 14}), depth});
+    int last = b.Layer("CONV_2D", x, {wide, first_filter, first_filter, depth},
+                       ops::ConvAttrs{.activation = ops::Activation::kRelu6});
+    const bool swishes = pick({0, 1}) == 1;
+    if (swishes) last = Swish(b, last);
+    const int64_t stride = pick({1, 1, 2, 3});
+    last = b.Layer("DEPTHWISE_CONV_2D", last, {1, pick({1, 3, 5}), pick({3, 5}), wide},
+                   ops::ConvAttrs{static_cast<ops::Padding>(pick({0, 1})), {stride, stride}, {pick({1, 1, 2}), 1}});
+    if (large) b.Layer("CONV_2D", last, {depth, 1, 1, wide}, ops::ConvAttrs{});
+    ExpectResultsOfItsNodes(b.Build(), 1 + (swishes ? 2 : 0) + (large ? 1 : 0));
+  }
+}
+
+TEST(SimdChains, GateAndProjectOrResizeAndSearch) {
+  for (const DataType type : {kFloat32, kInt8}) {
+    GraphBuilder b;
+    const int x = b.Input(Spanning(type, 2), {2, 20, 19, 40});
+    const int gated = b.Op("MUL", {x, b.Input(Spanning(type, 1), {2, 1, 1, 40})}, ops::ArithmeticAttrs{});
+    b.Op("ADD", {b.Layer("CONV_2D", gated, {12, 1, 1, 40}, ops::ConvAttrs{}), b.Input(Spanning(type, 1), {20, 19, 1})},
+         ops::ArithmeticAttrs{});
+    EXPECT_EQ(FusedCount(b.Build()), 2);
+    ExpectPortableResults(b.Build(), /*codes=*/3);
+  }
+  GraphBuilder b;
+  const int scores =
+      b.Op("RESIZE_BILINEAR", {b.Input(Spanning(kUInt8, 2), {1, 9, 9, 21}), b.Ints({65, 65})}, ops::ResizeAttrs{});
+  b.Op("ARG_MAX", {scores, b.Ints({3})}, Kind{kInt64});
+  ExpectResultsOfItsNodes(b.Build(), 1);
+}
+
+TEST(SimdChains, RunAttentionFromProductToProduct) {
+  for (const DataType type : {kFloat32, kInt8}) {
+    for (const double tokens : {5, 67, 150}) {
+      GraphBuilder b;
+      const auto input = [&](const Shape& shape) { return b.Input(Spanning(type, 1), shape); };
+      const auto count = static_cast<int64_t>(tokens);
+      const int scores = b.Op("BATCH_MATMUL", {input({6, count, 20}), input({6, count, 20})}, Spanning(type, 8),
+                              ops::BatchMatMulAttrs{.transpose_right = true});
+      const int by_head = b.Op("RESHAPE", {scores, b.Ints({2, 3, tokens, tokens})}, ops::ReshapeAttrs{});
+      const int masked = b.Op("ADD", {by_head, input({2, 1, 1, count})}, ops::ArithmeticAttrs{});
+      const int shares =
+          b.Op("SOFTMAX", {masked}, type == kInt8 ? Quantized(type, 1.0F / 256, -128) : Kind(), ops::SoftmaxAttrs{});
+      b.Op("BATCH_MATMUL", {shares, input({2, 3, count, 20})}, Spanning(type, 1), ops::BatchMatMulAttrs{});
+      ExpectResultsOfItsNodes(b.Build(), 4);
+      if (type == kFloat32) ExpectPortableResults(b.Build());
+    }
+  }
+}
+
+TEST(SimdChains, DoNotSkipATensorThatALaterLayerStillNeeds) {
+  GraphBuilder b;
+  const int wide = b.Layer("CONV_2D", b.Input({}, {1, 20, 20, 8}), {16, 1, 1, 8}, ops::ConvAttrs{});
+  b.Op("ADD", {b.Layer("DEPTHWISE_CONV_2D", wide, {1, 3, 3, 16}, ops::ConvAttrs{}), wide}, ops::ArithmeticAttrs{});
+  ExpectResultsOfItsNodes(b.Build(), 1);
 }
 
 TEST(SimdChains, MakeOneExactTableOfAnyFunctionOfOneCode) {

@@ -2,7 +2,11 @@
 #include <fmt/core.h>
 
 #include "core/ops/convolution.h"
+#include "core/ops/joining.h"
 #include "core/ops/matrix.h"
+#include "core/ops/normalization.h"
+#include "core/ops/recurrent.h"
+#include "core/ops/resize.h"
 #include "tests/delegates/simd/matching.h"
 #include "tests/support/conformance.h"
 
@@ -14,6 +18,8 @@ using enum DataType;
 class SimdLayers : public testing::TestWithParam<DataType> {
  protected:
   int64_t Pick(std::initializer_list<int64_t> choices) { return choices.begin()[random() % choices.size()]; }
+
+  double PickNumber(std::initializer_list<int64_t> choices) { return static_cast<double>(Pick(choices)); }
 
   ops::ConvAttrs RandomWindow() {
     return {.padding = static_cast<ops::Padding>(Pick({0, 1})),
@@ -86,6 +92,69 @@ TEST(Simd, MultipliesBatches) {
         b.Op("BATCH_MATMUL", {left, right}, Spanning(type, 30), ops::BatchMatMulAttrs{.transpose_right = transposed});
         ExpectPortableResults(b.Build());
       }
+    }
+  }
+}
+
+TEST_P(SimdLayers, Resize) {
+  if (GetParam() == kInt16) GTEST_SKIP() << "It is not claimed";
+  for (int i = 0; i < 30; ++i) {
+    GraphBuilder b;
+    const int x =
+        b.Input(Spanning(GetParam(), 2), {Pick({1, 2}), Pick({1, 2, 7, 20}), Pick({1, 5, 33}), Pick({1, 3, 8, 21})});
+    const int64_t mode = Pick({0, 1, 2});
+    b.Op("RESIZE_BILINEAR", {x, b.Ints({PickNumber({1, 3, 14, 65}), PickNumber({1, 4, 10, 66})})},
+         ops::ResizeAttrs{mode == 1, mode == 2});
+    ExpectPortableResults(b.Build());
+  }
+}
+
+TEST_P(SimdLayers, NormalizeAndSearchRows) {
+  if (GetParam() == kInt16) GTEST_SKIP() << "It is not claimed";
+  for (const int64_t width : {1, 2, 7, 8, 9, 31, 32, 33, 100, 4096}) {
+    SCOPED_TRACE(width);
+    GraphBuilder b;
+    const int x = b.Input(Spanning(GetParam(), 4), {Pick({1, 5, 40}), width});
+    const Kind unit =
+        GetParam() == kFloat32 ? Kind{} : Quantized(GetParam(), 1.0F / 256, GetParam() == kInt8 ? -128 : 0);
+    b.Op("SOFTMAX", {x}, unit, ops::SoftmaxAttrs{1.5F});
+    ExpectPortableResults(b.Build());
+    if (GetParam() == kFloat32) continue;
+    b.Op("ARG_MAX", {x, b.Ints({1})}, Kind{width % 2 == 0 ? kInt32 : kInt64});
+    ExpectPortableResults(b.Build(), /*codes=*/0);
+  }
+}
+
+TEST_P(SimdLayers, Move) {
+  if (GetParam() == kInt16) GTEST_SKIP() << "It is not claimed";
+  for (int i = 0; i < 40; ++i) {
+    GraphBuilder b;
+    const Shape shape = {Pick({1, 3, 17}), Pick({2, 4, 15, 16, 70}), Pick({1, 3, 5, 16, 33, 130})};
+    std::vector<double> order = {0, 1, 2};
+    std::ranges::shuffle(order, random);
+    const int turned = b.Op("TRANSPOSE", {b.Input(Spanning(GetParam(), 2), shape), b.Ints(order)});
+    const int joined = b.Op("CONCATENATION", {turned, turned}, ops::AxisAttrs{static_cast<int>(Pick({0, 1, 2}))});
+    b.Op("PAD", {joined, b.Constant({kInt32}, {3, 2}, {0, 1, 0, 0, 2, PickNumber({0, 3})})});
+    ExpectPortableResults(b.Build(), /*codes=*/0);
+  }
+}
+
+TEST(Simd, RunsLstms) {
+  for (const int64_t units : {1, 7, 8, 33, 200}) {
+    for (const bool time_major : {false, true}) {
+      SCOPED_TRACE(units);
+      GraphBuilder b;
+      const Kind matrices = time_major ? Kind() : Quantized(kInt8, 0.002F);
+      std::vector<int> inputs(20, kNoTensor);
+      inputs[0] = b.Input({}, {time_major ? 2 : 1, 3, 13});
+      for (int gate = 0; gate < ops::kLstmGates; ++gate) {
+        inputs[1 + gate] = b.RandomConstant(matrices, {units, 13});
+        inputs[5 + gate] = b.RandomConstant(matrices, {units, units});
+        inputs[12 + gate] = b.RandomConstant({}, {units});
+      }
+      for (const int state : {18, 19}) inputs[state] = b.State({}, {time_major ? 3 : 1, units});
+      b.Op("UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, ops::RecurrentAttrs{.time_major = time_major, .cell_clip = 1.2F});
+      ExpectPortableResults(b.Build());
     }
   }
 }

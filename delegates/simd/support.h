@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/support.h"
+
+namespace allot::simd {
+
+SupportTable MakeSupport();
+
+}  // namespace allot::simd
