@@ -4,6 +4,7 @@ add_executable(allot_cli
   benchmark_model_flags.cc
   compare.cc
   console.cc
+  devices.cc
   explain.cc
   flags.cc
   interrupt.cc

@@ -99,6 +99,9 @@ void PlacementArguments::Declare(Flags& flags, bool many_plans) {
   many_plans_ = many_plans;
   DeclareDelegates(flags);
   flags.Integer("--npu-cores", options.npu_cores, 1, 1024, "How many of the chip's NPU cores to use. Default 1");
+  flags.Text("--gpu-device", "INDEX|NAME", options.gpu_device,
+             "One of `allot devices`, by index or a part of its name. Default: the first GPU");
+  flags.Switch("--gpu-tune", options.gpu_tune, "Time the GPU's tile sizes, and keep the best in the cache folder");
   flags.Choice(
       "--policy", {"priority", "cost"}, [this](size_t policy) { options.policy = static_cast<Policy>(policy); },
       "The first delegate that takes an operator, or the lowest predicted time.\n"
@@ -110,7 +113,8 @@ void PlacementArguments::Declare(Flags& flags, bool many_plans) {
       .Repeatable();
   flags.Integer("--max-segments", options.max_segments, 0, std::numeric_limits<int>::max(),
                 "The most segments on the NPU and the GPU together");
-  flags.Switch("--allow-fp16", options.allow_fp16, "Let float32 operators run on the NPU, in half precision");
+  flags.Switch("--allow-fp16", options.allow_fp16,
+               "Let float32 operators run on the NPU, and be stored on the GPU, as fp16");
   flags.Switch("--strict", options.strict, "Fail if an operator leaves the first delegate, or its saved plan");
   flags.Texts("--allow-fallback", "GLOB", options.allow_fallback,
               "Exempt an operator type or a node name from --strict");

@@ -31,5 +31,6 @@ std::unique_ptr<Command> MakeExplain();
 std::unique_ptr<Command> MakeBench();
 std::unique_ptr<Command> MakeCompare();
 std::unique_ptr<Command> MakeOps();
+std::unique_ptr<Command> MakeDevices();
 
 }  // namespace allot::cli

@@ -47,7 +47,8 @@ Result<std::vector<Entry>> ListCandidates(const Options& options) {
   };
   for (const std::string& word : listed) {
     ALLOT_ASSIGN(const std::string name, CanonicalDelegate(word));
-    const bool added = add({name, typed || name == "npu" || is_pinned(name)});
+    const bool added =
+        add({name, typed || name == "npu" || is_pinned(name) || (name == "opencl" && !options.gpu_device.empty())});
     if (ToLower(word) == "cpu" && !simulated)
       add({.name = "simd", .requested = names("simd"), .ties_with_previous = added});
   }
@@ -56,6 +57,16 @@ Result<std::vector<Entry>> ListCandidates(const Options& options) {
     if (is_pinned(name)) add({.name = name, .requested = true, .only_when_required = true});
   }
   return entries;
+}
+
+opencl::Settings OpenClSettings(const Options& options, bool requested) {
+  const std::string cache = CacheFolder(options);
+  return {.any_device = requested,
+          .device = options.gpu_device,
+          .cache_folder = cache.empty() ? "" : cache + "/opencl",
+          .allows_halves = options.allow_fp16,
+          .tunes = options.gpu_tune,
+          .log = options.log};
 }
 
 }  // namespace
@@ -127,7 +138,7 @@ Result<Lineup> ChooseLineup(const Options& options, const Registry& registry) {
       ALLOT_ASSIGN(std::unique_ptr<Delegate> delegate, npu::MakeDelegate(profile, options.npu_cores, options.log));
       lineup.Add(std::move(delegate), true);
     }
-    if (name == "opencl") lineup.Add(opencl::MakeDelegate(/*any_device=*/requested), requested);
+    if (name == "opencl") lineup.Add(opencl::MakeDelegate(OpenClSettings(options, requested)), requested);
     if (name == "simd") lineup.Add(simd::MakeDelegate(), requested);
     if (name == "xnnpack") lineup.Add(xnnpack::MakeDelegate(), requested);
     lineup.candidates.back().ties_with_previous = ties_with_previous;

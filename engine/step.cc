@@ -95,7 +95,7 @@ std::vector<Step> DivideIntoSteps(const Graph& graph, const Plan& plan, const Li
       }
     } else {
       std::vector<int> nodes = segment.nodes;
-      std::erase_if(nodes, [&](int node) { return plan.nodes[node].fused_into.has_value(); });
+      std::erase_if(nodes, [&](int node) { return plan.nodes[node].fused_into && graph.nodes[node].outputs.empty(); });
       steps.push_back({index, delegate, std::move(nodes), {segment.inputs, segment.outputs}});
     }
   }

@@ -14,19 +14,19 @@
 namespace allot {
 namespace {
 
-std::string CacheFolder(const Options& options) {
-  if (!options.cache_dir.empty()) return options.cache_dir;
-  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache && *cache) return fmt::format("{}/allot", cache);
-  const char* home = std::getenv("HOME");
-  return home && *home ? fmt::format("{}/.cache/allot", home) : "";
-}
-
 void Spell(const Tensor& tensor, std::string& text) {
   text += fmt::format(" {}", Name(tensor.type));
   for (const int64_t size : tensor.shape) text += fmt::format("x{}", size);
 }
 
 }  // namespace
+
+std::string CacheFolder(const Options& options) {
+  if (!options.cache_dir.empty()) return options.cache_dir;
+  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache && *cache) return fmt::format("{}/allot", cache);
+  const char* home = std::getenv("HOME");
+  return home && *home ? fmt::format("{}/.cache/allot", home) : "";
+}
 
 std::string TuningPath(const Options& options) {
   if (!options.tuning.empty()) return options.tuning == "none" ? "" : options.tuning;

@@ -10,6 +10,9 @@
 
 namespace allot {
 
+// Empty if the user has none.
+std::string CacheFolder(const Options& options);
+
 // Empty if there is to be none, or if the user has no cache folder.
 std::string TuningPath(const Options& options);
 

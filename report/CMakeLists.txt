@@ -17,6 +17,7 @@ allot_component(allot_report_tools IN allot_tools LINKS nlohmann_json::nlohmann_
   compare_json.cc
   compare_text.cc
   csv.cc
+  devices.cc
   diagnosis_csv.cc
   diagnosis_json.cc
   diagnosis_text.cc

@@ -82,4 +82,11 @@ OpDef Bitcast() { return {.name = "BITCAST", .infer = InferBitcast}; }
 
 OpDef FakeQuant() { return {.name = "FAKE_QUANT", .infer = InferFakeQuant}; }
 
+FakeQuantLevels::FakeQuantLevels(const FakeQuantAttrs& attrs) {
+  const auto steps = static_cast<float>((1 << attrs.bits) - (attrs.narrow_range ? 2 : 1));
+  step = (attrs.max - attrs.min) / steps;
+  const float zero = std::round(std::clamp(-attrs.min / step, 0.0F, steps));
+  range = {-zero * step, (steps - zero) * step};
+}
+
 }  // namespace allot::ops

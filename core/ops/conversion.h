@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/operator.h"
+#include "core/quantization.h"
 
 namespace allot::ops {
 
@@ -22,5 +23,11 @@ struct FakeQuantAttrs {
   bool narrow_range = false;  // The lowest code is not used.
 };
 OpDef FakeQuant();
+// Those values. The range is moved a little, so that 0 is one of them.
+struct FakeQuantLevels {
+  explicit FakeQuantLevels(const FakeQuantAttrs& attrs);
+  float step;
+  Range<float> range;
+};
 
 }  // namespace allot::ops

@@ -1,28 +1,33 @@
 allot_component(allot_opencl IN allot
   SOURCES
+    app_buffers.cc
+    command.cc
     context.cc
     delegate.cc
+    device.cc
+    disk_cache.cc
     driver.cc
+    epilogue.cc
     launch.cc
+    memory.cc
     operators.cc
-    ops/convolution.cc
+    ops/code_tables.cc
+    ops/copy.cc
     ops/elementwise.cc
+    ops/layers.cc
     ops/movement.cc
-    ops/pooling.cc
+    ops/packing.cc
     ops/reduction.cc
-    ops/resize.cc
+    ops/windows.cc
     program.cc
+    queue.cc
     rules.cc
+    schedule.cc
     segment.cc
+    tiling.cc
     timing.cc
-  LINKS allot_opencl_headers ${CMAKE_DL_LIBS})
+    tuner.cc
+  LINKS allot_farmhash allot_opencl_headers ${CMAKE_DL_LIBS})
 
-allot_embed_text(allot_opencl
-  ops/convolution.cl
-  ops/elementwise.cl
-  ops/movement.cl
-  ops/pooling.cl
-  ops/reduction.cl
-  ops/resize.cl
-  parameters.h
-  prelude.cl)
+file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kernels/*.cl kernels/*.h)
+allot_embed_text(allot_opencl ${kernels})

@@ -1,6 +1,7 @@
 #include "delegates/opencl/context.h"
 
-#include <vector>
+#include <optional>
+#include <utility>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -8,81 +9,52 @@
 namespace allot::opencl {
 namespace {
 
-// Calls one of the clGet...Info functions for a text. It is empty if the driver gives none.
-template <typename Function, typename... Arguments>
-std::string QueryText(Function query, Arguments... arguments) {
-  size_t size = 0;
-  if (query(arguments..., 0, nullptr, &size) != CL_SUCCESS) return {};
-  std::vector<char> text(size + 1);
-  if (query(arguments..., size, text.data(), nullptr) != CL_SUCCESS) return {};
-  return text.data();
-}
-
-// Calls one of the clGet...IDs functions. They report an empty list as an error, so none is passed on.
-template <typename Id, typename Function, typename... Arguments>
-std::vector<Id> QueryIds(Function query, Arguments... arguments) {
-  cl_uint count = 0;
-  if (query(arguments..., 0, nullptr, &count) != CL_SUCCESS) return {};
-  std::vector<Id> ids(count);
-  if (query(arguments..., count, ids.data(), nullptr) != CL_SUCCESS) return {};
-  return ids;
-}
-
-Result<DeviceInfo> Describe(const Driver& driver, cl_platform_id platform, cl_device_id id) {
-  const auto query = [&](cl_device_info property, auto& value) {
-    return Check(driver.clGetDeviceInfo(id, property, sizeof value, &value, nullptr), "query an OpenCL device");
-  };
-  DeviceInfo device{platform, id, QueryText(driver.clGetDeviceInfo, id, CL_DEVICE_NAME)};
-  cl_device_type type = 0;
-  ALLOT_TRY(query(CL_DEVICE_TYPE, type));
-  ALLOT_TRY(query(CL_DEVICE_MAX_MEM_ALLOC_SIZE, device.max_buffer_bytes));
-  ALLOT_TRY(query(CL_DEVICE_MAX_COMPUTE_UNITS, device.compute_units));
-  ALLOT_TRY(query(CL_DEVICE_MAX_CLOCK_FREQUENCY, device.clock_mhz));
-  device.is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
-  return device;
-}
-
-Result<DeviceInfo> ChooseDevice(const Driver& driver, bool any_device) {
-  std::vector<DeviceInfo> others;
-  for (cl_platform_id platform : QueryIds<cl_platform_id>(driver.clGetPlatformIDs)) {
-    for (cl_device_id id : QueryIds<cl_device_id>(driver.clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
-      ALLOT_ASSIGN(DeviceInfo device, Describe(driver, platform, id));
-      if (device.is_gpu) return device;
-      others.push_back(std::move(device));
-    }
-  }
-  ALLOT_REQUIRE(!others.empty(), kDevice, "the OpenCL driver has no device");
-  ALLOT_REQUIRE(any_device, kDevice, "the OpenCL device '{}' is not a GPU, so it runs only when asked for by name",
-                others.front().name);
-  return others.front();
-}
+// Without -w, some drivers print their warnings to the application's standard error.
+constexpr const char* kBuildOptions = "-cl-std=CL1.2 -w";
+constexpr std::string_view kProgramKind = "program";
 
 }  // namespace
 
-Result<std::shared_ptr<Context>> Context::Open(bool any_device) {
-  ALLOT_REQUIRE(any_device || MayHaveGpu(), kDevice,
+Result<std::shared_ptr<Context>> Context::Open(const DeviceChoice& choice) {
+  // The library's only state outside its objects. It owns nothing: a context closes with its last session.
+  static std::mutex mutex;
+  static std::map<std::pair<cl_device_id, std::string>, std::weak_ptr<Context>> open_contexts;
+
+  ALLOT_REQUIRE(choice.any_device || !choice.name.empty() || MayHaveGpu(), kDevice,
                 "/dev has no node of a GPU, so OpenCL runs only when asked for by name");
+  const std::scoped_lock lock(mutex);  // Not every driver can start on two threads at once.
   ALLOT_ASSIGN(const Driver driver, Driver::Load());
-  ALLOT_ASSIGN(DeviceInfo device, ChooseDevice(driver, any_device));
+  ALLOT_ASSIGN(const std::vector<DeviceInfo> devices, FindDevices(driver));
+  ALLOT_ASSIGN(DeviceInfo device, ChooseDevice(devices, choice));
+  std::weak_ptr<Context>& shared = open_contexts[{device.id, device.Identity()}];
+  if (std::shared_ptr<Context> context = shared.lock(); context && !context->retired_) return context;
+
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                               reinterpret_cast<cl_context_properties>(device.platform), 0};
-  ALLOT_ASSIGN(auto context, Create("open the OpenCL device", driver.clCreateContext, driver.clReleaseContext,
-                                    properties, 1, &device.id, nullptr, nullptr));
-  return std::make_shared<Context>(driver, std::move(device), std::move(context));
+  ALLOT_ASSIGN(auto handle, Create("open the OpenCL device", driver.clCreateContext, driver.clReleaseContext,
+                                   properties, 1, &device.id, nullptr, nullptr));
+  auto context = std::make_shared<Context>(driver, std::move(device), std::move(handle));
+  shared = context;
+  return context;
 }
 
 Context::Context(const Driver& driver, DeviceInfo device, Handle<cl_context> context)
     : driver_(driver), device_(std::move(device)), context_(std::move(context)) {}
 
-Result<Handle<cl_command_queue>> Context::CreateQueue() const {
-  return Create("create a command queue", driver_.clCreateCommandQueue, driver_.clReleaseCommandQueue, context_.get(),
-                device_.id, 0);
-}
-
 Result<Handle<cl_mem>> Context::Allocate(size_t bytes) const { return CreateBuffer(CL_MEM_READ_WRITE, bytes, nullptr); }
 
 Result<Handle<cl_mem>> Context::Upload(std::span<const std::byte> bytes) const {
   return CreateBuffer(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
+}
+
+Result<Handle<cl_mem>> Context::Wrap(std::span<std::byte> bytes) const {
+  return CreateBuffer(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes.size(), bytes.data());
+}
+
+Result<Handle<cl_mem>> Context::PartOf(cl_mem buffer, size_t offset, size_t bytes) const {
+  const cl_buffer_region region = {offset, bytes};
+  return Create("divide device memory", driver_.clCreateSubBuffer, driver_.clReleaseMemObject, buffer,
+                CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
 Result<Handle<cl_mem>> Context::CreateBuffer(cl_mem_flags flags, size_t bytes, const void* contents) const {
@@ -92,14 +64,15 @@ Result<Handle<cl_mem>> Context::CreateBuffer(cl_mem_flags flags, size_t bytes, c
                 bytes, const_cast<void*>(contents));
 }
 
-Result<Handle<cl_kernel>> Context::CreateKernel(const Program& program, const char* name) {
+Result<Handle<cl_kernel>> Context::CreateKernel(const std::string& source, const char* name, const DiskCache& cache) {
   const std::scoped_lock lock(programs_mutex_);
-  if (!programs_.contains(program)) {
-    ALLOT_ASSIGN(auto built, Build(program));
-    programs_.emplace(program, std::move(built));
+  auto program = programs_.find(source);
+  if (program == programs_.end()) {
+    ALLOT_ASSIGN(auto built, LoadOrBuild(source, cache));
+    program = programs_.emplace(source, std::move(built)).first;
   }
   return Create(fmt::format("create the kernel '{}'", name), driver_.clCreateKernel, driver_.clReleaseKernel,
-                programs_.at(program).get(), name);
+                program->second.get(), name);
 }
 
 Result<size_t> Context::MaxGroupSize(cl_kernel kernel) const {
@@ -110,18 +83,51 @@ Result<size_t> Context::MaxGroupSize(cl_kernel kernel) const {
   return size;
 }
 
-Result<Handle<cl_program>> Context::Build(const Program& program) const {
-  const std::string source = program.Source();
+Result<Handle<cl_program>> Context::LoadOrBuild(const std::string& source, const DiskCache& cache) const {
+  const std::string key = kBuildOptions + source;
+  if (const std::optional<std::string> binary = cache.Load(kProgramKind, key)) {
+    // A driver may have changed without saying so in its version.
+    if (Result<Handle<cl_program>> program = FromBinary(*binary); program.ok()) return program;
+  }
+  ALLOT_ASSIGN(auto program, FromSource(source));
+  if (const std::string binary = cache.keeps() ? BinaryOf(program.get()) : ""; !binary.empty()) {
+    cache.Store(kProgramKind, key, binary);
+  }
+  return program;
+}
+
+Result<Handle<cl_program>> Context::FromSource(const std::string& source) const {
   const char* text = source.c_str();
-  ALLOT_ASSIGN(auto handle, Create("create a program", driver_.clCreateProgramWithSource, driver_.clReleaseProgram,
-                                   context_.get(), 1, &text, nullptr));
-  // Without -w, some drivers print their warnings to the application's standard error.
+  ALLOT_ASSIGN(auto program, Create("create a program", driver_.clCreateProgramWithSource, driver_.clReleaseProgram,
+                                    context_.get(), 1, &text, nullptr));
+  return Build(std::move(program));
+}
+
+Result<Handle<cl_program>> Context::FromBinary(const std::string& binary) const {
+  const size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  ALLOT_ASSIGN(auto program, Create("load a program", driver_.clCreateProgramWithBinary, driver_.clReleaseProgram,
+                                    context_.get(), 1, &device_.id, &size, &bytes, nullptr));
+  return Build(std::move(program));
+}
+
+Result<Handle<cl_program>> Context::Build(Handle<cl_program> program) const {
   const Status status =
-      Check(driver_.clBuildProgram(handle.get(), 1, &device_.id, "-cl-std=CL1.2 -w", nullptr, nullptr),
-            fmt::format("build {} for {}", program.file.name, Name(program.element)));
-  ALLOT_REQUIRE(status.ok(), kDevice, "{}: {}", status.error().message,
-                QueryText(driver_.clGetProgramBuildInfo, handle.get(), device_.id, CL_PROGRAM_BUILD_LOG));
-  return handle;
+      Check(driver_.clBuildProgram(program.get(), 1, &device_.id, kBuildOptions, nullptr, nullptr), "build a program");
+  if (status.ok()) return program;
+  const std::string log = QueryText(driver_.clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG);
+  return MakeError(ErrorCode::kDevice, "{}{}{}", status.error().message, log.empty() ? "" : ": ", log);
+}
+
+std::string Context::BinaryOf(cl_program program) const {
+  size_t size = 0;
+  if (driver_.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS) return {};
+  std::string binary(size, '\0');
+  char* bytes = binary.data();
+  if (driver_.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes), nullptr) !=
+      CL_SUCCESS)
+    return {};
+  return binary;
 }
 
 }  // namespace allot::opencl

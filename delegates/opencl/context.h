@@ -1,6 +1,7 @@
 // An open device, and the programs that were built for it.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -8,50 +9,52 @@
 #include <span>
 #include <string>
 
-#include "delegates/opencl/driver.h"
-#include "delegates/opencl/program.h"
+#include "delegates/opencl/device.h"
+#include "delegates/opencl/disk_cache.h"
+#include "delegates/opencl/loans.h"
 
 namespace allot::opencl {
 
-struct DeviceInfo {
-  cl_platform_id platform = nullptr;
-  cl_device_id id = nullptr;
-  std::string name;
-  bool is_gpu = false;
-  cl_ulong max_buffer_bytes = 0;
-  cl_uint compute_units = 0;
-  cl_uint clock_mhz = 0;
-};
-
-// Segments share one, and may use it from several threads.
+// The sessions of a process share one for each device, and may use it from several threads.
 class Context {
  public:
-  // On the first GPU, or failing that and with `any_device`, on the first device.
-  static Result<std::shared_ptr<Context>> Open(bool any_device);
+  static Result<std::shared_ptr<Context>> Open(const DeviceChoice& choice);
   Context(const Driver& driver, DeviceInfo device, Handle<cl_context> context);
 
   const Driver& driver() const { return driver_; }
   const DeviceInfo& device() const { return device_; }
+  cl_context handle() const { return context_.get(); }
+  Loans& loans() { return loans_; }
+  // After a failure in mid-run it may be broken for good, so later sessions open a new one.
+  void Retire() { retired_ = true; }
 
-  // Runs its commands in order.
-  Result<Handle<cl_command_queue>> CreateQueue() const;
   Result<Handle<cl_mem>> Allocate(size_t bytes) const;
   // A copy that kernels can only read.
   Result<Handle<cl_mem>> Upload(std::span<const std::byte> bytes) const;
+  // The host's own memory, which a device that shares it uses in place.
+  Result<Handle<cl_mem>> Wrap(std::span<std::byte> bytes) const;
+  Result<Handle<cl_mem>> PartOf(cl_mem buffer, size_t offset, size_t bytes) const;
 
-  // Builds `program` if this is its first use.
-  Result<Handle<cl_kernel>> CreateKernel(const Program& program, const char* name);
+  // At the first use of `source`, takes its program from `cache`, or else builds it and leaves it there.
+  Result<Handle<cl_kernel>> CreateKernel(const std::string& source, const char* name, const DiskCache& cache);
   Result<size_t> MaxGroupSize(cl_kernel kernel) const;
 
  private:
   Result<Handle<cl_mem>> CreateBuffer(cl_mem_flags flags, size_t bytes, const void* contents) const;
-  Result<Handle<cl_program>> Build(const Program& program) const;
+  Result<Handle<cl_program>> FromSource(const std::string& source) const;
+  Result<Handle<cl_program>> FromBinary(const std::string& binary) const;
+  Result<Handle<cl_program>> Build(Handle<cl_program> program) const;
+  Result<Handle<cl_program>> LoadOrBuild(const std::string& source, const DiskCache& cache) const;
+  // Empty if the driver gives none.
+  std::string BinaryOf(cl_program program) const;
 
   Driver driver_;
   DeviceInfo device_;
   Handle<cl_context> context_;
+  std::atomic<bool> retired_ = false;
+  Loans loans_;
   std::mutex programs_mutex_;
-  std::map<Program, Handle<cl_program>> programs_;
+  std::map<std::string, Handle<cl_program>> programs_;  // By source.
 };
 
 }  // namespace allot::opencl

@@ -19,16 +19,31 @@ const char* ChosenLibrary() {
   return name && *name != '\0' ? name : nullptr;
 }
 
-std::vector<const char*> LibraryNames() {
-  if (const char* chosen = ChosenLibrary()) return {chosen};
-  return {"libOpenCL.so.1", "libOpenCL.so"};
+template <typename Function>
+Function* FindSymbol(void* library, const char* name) {
+  return reinterpret_cast<Function*>(dlsym(library, name));
+}
+
+Result<void*> OpenLibrary(const std::string& name, const std::string& vendor_loader) {
+  constexpr int kFlags = RTLD_NOW | RTLD_LOCAL;
+  if (void* library = dlopen(name.c_str(), kFlags)) return library;
+  const Error failure = {ErrorCode::kDevice, dlerror()};
+  void* loader = vendor_loader.empty() ? nullptr : dlopen(vendor_loader.c_str(), kFlags);
+  auto* load = loader ? FindSymbol<void*(const char*, int)>(loader, "android_load_sphal_library") : nullptr;
+  if (void* library = load ? load(name.c_str(), kFlags) : nullptr) return library;
+  return failure;
 }
 
 Result<Driver> FindFunctions(void* library, std::string_view name) {
+  // The libraries of Pixel phones and of cars must be switched on, and hand out their functions themselves.
+  if (auto* enable = FindSymbol<void()>(library, "enableOpenCL")) enable();
+  auto* hand_out = FindSymbol<void*(const char*)>(library, "loadOpenCLPointer");
+  const auto find = [&](const char* function) { return hand_out ? hand_out(function) : dlsym(library, function); };
+
   Driver driver;
-#define ALLOT_FIND(function)                                                                \
-  driver.function = reinterpret_cast<decltype(driver.function)>(dlsym(library, #function)); \
-  ALLOT_REQUIRE(driver.function, kDevice, "{} is no OpenCL driver: it lacks {}", name, #function);
+#define ALLOT_FIND(function)                                                      \
+  driver.function = reinterpret_cast<decltype(driver.function)>(find(#function)); \
+  ALLOT_REQUIRE(driver.function, kDevice, "{} is no OpenCL 1.2 driver: it lacks {}", name, #function);
   ALLOT_OPENCL_FUNCTIONS(ALLOT_FIND)
 #undef ALLOT_FIND
   return driver;
@@ -48,6 +63,7 @@ std::string ErrorName(cl_int code) {
     ALLOT_NAME(CL_INVALID_ARG_INDEX);
     ALLOT_NAME(CL_INVALID_ARG_SIZE);
     ALLOT_NAME(CL_INVALID_ARG_VALUE);
+    ALLOT_NAME(CL_INVALID_BINARY);
     ALLOT_NAME(CL_INVALID_BUFFER_SIZE);
     ALLOT_NAME(CL_INVALID_BUILD_OPTIONS);
     ALLOT_NAME(CL_INVALID_COMMAND_QUEUE);
@@ -67,6 +83,7 @@ std::string ErrorName(cl_int code) {
     ALLOT_NAME(CL_INVALID_WORK_GROUP_SIZE);
     ALLOT_NAME(CL_INVALID_WORK_ITEM_SIZE);
     ALLOT_NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    ALLOT_NAME(CL_MISALIGNED_SUB_BUFFER_OFFSET);
     ALLOT_NAME(CL_OUT_OF_HOST_MEMORY);
     ALLOT_NAME(CL_OUT_OF_RESOURCES);
     default:
@@ -77,12 +94,42 @@ std::string ErrorName(cl_int code) {
 
 }  // namespace
 
-Result<Driver> Driver::Load() {
-  std::vector<std::string> failures;
-  for (const char* name : LibraryNames()) {
-    if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return FindFunctions(library, name);
-    failures.emplace_back(dlerror());
+DriverSearch DriverSearch::Default() {
+  if (const char* chosen = ChosenLibrary()) return {{chosen}};
+#if defined(__ANDROID__)
+  return OnAndroid();
+#elif defined(__APPLE__)
+  return {{"/System/Library/Frameworks/OpenCL.framework/OpenCL"}};
+#else
+  return {{"libOpenCL.so.1", "libOpenCL.so"}};
+#endif
+}
+
+DriverSearch DriverSearch::OnAndroid() {
+  DriverSearch search = {
+      .libraries = {"libOpenCL.so", "libOpenCL-pixel.so", "libOpenCL-car.so", "libGLES_mali.so", "libmali.so",
+                    "libPVROCL.so"},
+      .vendor_loader = "libvndksupport.so",
+      .advice =
+          "from target SDK 31 on, an app's manifest must list libOpenCL.so, libOpenCL-pixel.so, libOpenCL-car.so and "
+          "libvndksupport.so, each as <uses-native-library android:name=\"...\" android:required=\"false\"/>"};
+  for (const char* partition : {"/vendor", "/system/vendor", "/system"}) {
+    for (const char* library : {"libOpenCL.so", "egl/libGLES_mali.so", "libPVROCL.so"}) {
+      search.libraries.push_back(fmt::format("{}/{}/{}", partition, sizeof(void*) == 8 ? "lib64" : "lib", library));
+    }
   }
+  return search;
+}
+
+Result<Driver> Driver::Load(const DriverSearch& search) {
+  std::vector<std::string> failures;
+  for (const std::string& name : search.libraries) {
+    const Result<void*> library = OpenLibrary(name, search.vendor_loader);
+    Result<Driver> driver = library.ok() ? FindFunctions(*library, name) : library.error();
+    if (driver.ok()) return driver;
+    failures.push_back(driver.error().message);
+  }
+  if (!search.advice.empty()) failures.push_back(search.advice);
   return MakeError(ErrorCode::kDevice, "no OpenCL driver: {}", Join(failures, "; "));
 }
 

@@ -15,13 +15,10 @@ Affine ToAffine(const TensorInfo& tensor) {
   return {tensor.quantization.scale(), tensor.quantization.zero_point()};
 }
 
-Bounds ToBounds(ops::Activation activation, const TensorInfo& output) {
-  if (IsCodeType(output.type)) {
-    const Range<int32_t> codes = ops::ClampCodes(activation, output);
-    return {static_cast<float>(codes.min), static_cast<float>(codes.max)};
-  }
-  const Range<float> reals = ops::ClampRange(activation);
-  return {reals.min, reals.max};
+Bounds ToBounds(Range<float> reals, const TensorInfo& output) {
+  if (!IsCodeType(output.type)) return {reals.min, reals.max};
+  const Range<int32_t> codes = Quantizer(output).Quantize(reals);
+  return {static_cast<float>(codes.min), static_cast<float>(codes.max)};
 }
 
 Rescaling ToRescaling(kernels::Multiplier multiplier, int32_t zero_point) {
@@ -29,14 +26,7 @@ Rescaling ToRescaling(kernels::Multiplier multiplier, int32_t zero_point) {
 }
 
 Window ToWindow(const ops::Window2d& window) {
-  return {ToAxis(window.y), ToAxis(window.x), static_cast<int>(window.input_channels),
-          static_cast<int>(window.output_channels)};
-}
-
-int64_t RunCount(const Walk& walk) {
-  int64_t runs = VectorCount(walk.loops[0].count);
-  for (int i = 1; i < walk.depth; ++i) runs *= walk.loops[i].count;
-  return runs;
+  return {ToAxis(window.y), ToAxis(window.x), static_cast<int>(window.batch), static_cast<int>(window.input_channels)};
 }
 
 }  // namespace allot::opencl

@@ -1,6 +1,7 @@
-// A node is lowered to kernel launches. They are plain values, made without a device.
+// A node is lowered to kernel launches. They are plain values, made without a driver.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -11,7 +12,7 @@
 #include "core/loop_nest.h"
 #include "core/ops/activation.h"
 #include "core/ops/window.h"
-#include "delegates/opencl/parameters.h"
+#include "delegates/opencl/kernels/parameters.h"
 #include "delegates/opencl/program.h"
 #include "kernels/portable/fixed_point.h"
 
@@ -23,60 +24,71 @@ Bytes OwnedBytes(std::vector<T> values) {
   return {owner, std::as_bytes(std::span(*owner))};
 }
 
-// A tensor of the segment, constant or not. The kernel gets its Offset in the arena.
+// A tensor of the segment, constant or not.
 struct Operand {
   int tensor;
 };
-inline Operand Input(const NodeView& node, int index = 0) { return {node.node().inputs[index]}; }
-inline Operand Output(const NodeView& node, int index = 0) { return {node.node().outputs[index]}; }
 
-// Data that lowering prepared, such as packed weights. The kernel gets a pointer, which is null if there is none.
+// Data that lowering prepared, such as packed weights. The kernel gets a null pointer if there is none.
 struct Table {
   Table() = default;
+  explicit Table(Bytes contents) : bytes(std::move(contents)) {}
   template <typename T>
   explicit Table(std::vector<T> entries) : bytes(OwnedBytes(std::move(entries))) {}
   Bytes bytes;
 };
 
-// An int, a float or a struct of parameters.h. The kernel gets a copy.
+// Memory in which the launches of one step leave things for each other. A step may use several slots.
+struct Scratch {
+  int slot;
+  size_t bytes;
+};
+
+// An int that the kernel sets when the data is at fault. The run then fails with this message.
+struct Fault {
+  std::string message;
+};
+
+// An int, a float or a struct of parameters.h. The kernel gets a copy, where for all others it gets a pointer.
 struct Value {
   template <typename T>
   explicit Value(T value) : bytes(OwnedBytes(std::vector{value})) {}
   Bytes bytes;
 };
 
-using Argument = std::variant<Operand, Table, Value>;
+using Argument = std::variant<Operand, Table, Scratch, Fault, Value>;
+
+// Elements in device memory.
+struct Array {
+  Argument memory;
+  DataType type;
+};
 
 struct Launch {
   Program program;
-  const char* kernel;
-  int64_t work_items;
-  std::vector<Argument> arguments;  // Those after the two that every kernel has; see prelude.cl.
+  std::vector<int64_t> items;       // Along one to three axes.
+  std::vector<Argument> arguments;  // Those after the first, which is items[0].
 };
 using Launches = std::vector<Launch>;
 
-constexpr int64_t DivideUp(int64_t dividend, int64_t divisor) { return (dividend + divisor - 1) / divisor; }
-// How many vectors cover `elements`.
-constexpr int64_t VectorCount(int64_t elements) { return DivideUp(elements, kLanes); }
-
 // The support table's rules keep every size and index that these narrow within an int.
+inline Value Int(int64_t value) { return Value(static_cast<int>(value)); }
+inline Value Int2(int64_t x, int64_t y) { return Value(std::array{static_cast<int>(x), static_cast<int>(y)}); }
 Affine ToAffine(const TensorInfo& tensor);
-Bounds ToBounds(ops::Activation activation, const TensorInfo& output);
+Bounds ToBounds(Range<float> reals, const TensorInfo& output);
 Rescaling ToRescaling(kernels::Multiplier multiplier, int32_t zero_point);
 Window ToWindow(const ops::Window2d& window);
 
+// For `locate` in prelude.cl.
 template <size_t N>
-Walk ToWalk(const LoopNest<N>& nest) {
-  Walk walk{};
+Table ToLoops(const LoopNest<N>& nest) {
+  std::vector<Loop> loops;
   for (auto outer = nest.loops().rbegin(); outer != nest.loops().rend(); ++outer) {
-    Loop& loop = walk.loops[walk.depth++];
-    loop.count = static_cast<int>(outer->count);
+    Loop& loop = loops.emplace_back(Loop{static_cast<int>(outer->count)});
     for (size_t i = 0; i < N; ++i) loop.strides[i] = static_cast<int>(outer->strides[i]);
   }
-  return walk;
+  loops.back().count = 0;
+  return Table(std::move(loops));
 }
-
-// How many work items a walk takes if each has one Run.
-int64_t RunCount(const Walk& walk);
 
 }  // namespace allot::opencl

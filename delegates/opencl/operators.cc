@@ -1,11 +1,11 @@
 #include "delegates/opencl/operators.h"
 
 #include <algorithm>
-#include <iterator>
+#include <map>
 
-#include "core/error.h"
 #include "core/ops/convolution.h"
 #include "core/ops/pooling.h"
+#include "core/ops/transposed_convolution.h"
 #include "core/rules.h"
 #include "delegates/opencl/ops/lowerings.h"
 #include "delegates/opencl/rules.h"
@@ -13,118 +13,138 @@
 namespace allot::opencl {
 namespace {
 
-struct Row {
-  std::string type;
-  PrecisionSet precisions;
-  Lowering lower;
-  std::vector<Rule> rules = {};
+constexpr PrecisionSet kInt32 = {Precision::kInt32};
+constexpr PrecisionSet kReal = kFloat | kQuantized;
+constexpr PrecisionSet kNumeric = kReal | kIndices;
+constexpr PrecisionSet kWeighted = kFloat | kQuantized8 | PrecisionSet{Precision::kDynamicRange};
+
+class Rows {
+ public:
+  using Types = std::initializer_list<const char*>;
+
+  // Operators whose kernel stands alone.
+  void Plain(Types types, Lowering lower, OperatorSupport support) { Add(types, {std::move(support), lower}); }
+  // Those whose kernel ends in an epilogue.
+  void Host(Types types, Lowering lower, OperatorSupport support) { Add(types, {std::move(support), lower, true}); }
+  void Elementwise(Types types, Formula formula, OperatorSupport support) {
+    Add(types, {std::move(support), LowerElementwise, true, formula});
+  }
+
+  std::map<std::string, Row, std::less<>> by_type;
+
+ private:
+  void Add(Types types, const Row& row) {
+    for (const char* type : types) by_type.emplace(type, row);
+  }
 };
 
-// For the lowerings that serve several operators, each with its own kernel.
-Lowering With(Result<Launches> (*lower)(const NodeView&, const char*), const char* kernel) {
-  return [lower, kernel](const NodeView& node) { return lower(node, kernel); };
+void AddLayers(Rows& rows) {
+  rows.Host({"CONV_2D"}, LowerConv, {kWeighted, {ConstantBias(), MaxWindow(ops::ConvWindow)}});
+  rows.Host({"DEPTHWISE_CONV_2D"}, LowerDepthwiseConv, {kWeighted, {ConstantBias(), MaxWindow(ops::DepthwiseWindow)}});
+  rows.Host({"TRANSPOSE_CONV", "Convolution2DTransposeBias"}, LowerTransposedConv,
+            {kWeighted, {ConstantBias(), MaxPhases()}});
+  rows.Host({"FULLY_CONNECTED"}, LowerFullyConnected, {kWeighted, {ConstantBias()}});
+  rows.Host({"BATCH_MATMUL"}, LowerBatchMatMul, {kWeighted});
+
+  rows.Host({"AVERAGE_POOL_2D", "MAX_POOL_2D"}, LowerPool, {kReal, {MaxWindow(ops::PoolWindow)}});
+  rows.Host({"L2_POOL_2D"}, LowerPool, {kFloat, {MaxWindow(ops::PoolWindow)}});
+  rows.Host({"RESIZE_BILINEAR"}, LowerResizeBilinear, {kReal});
+  rows.Plain({"RESIZE_NEAREST_NEIGHBOR"}, LowerResizeNearest, {kFixedSize});
 }
 
-std::vector<Row> Rows() {
-  constexpr PrecisionSet kReal = kFloat | kQuantized8;
-  constexpr PrecisionSet kNumeric = kReal | PrecisionSet{Precision::kInt32};
-  return {
-      {"CONV_2D", kReal, LowerConv, {rules::ConstantWeights(), MaxWindow(ops::ConvWindow)}},
-      {"DEPTHWISE_CONV_2D", kReal, LowerDepthwiseConv, {rules::ConstantWeights(), MaxWindow(ops::DepthwiseWindow)}},
-      {"FULLY_CONNECTED", kReal, LowerFullyConnected, {rules::ConstantWeights()}},
+void AddReductions(Rows& rows) {
+  rows.Host({"MEAN", "SUM"}, LowerSum, {kReal | kInt32, {MaxSummedCodes()}});
+  rows.Host({"REDUCE_PROD"}, LowerFold, {kFloat});
+  rows.Host({"REDUCE_MAX", "REDUCE_MIN"}, LowerFold, {kNumeric});
+  rows.Host({"REDUCE_ALL", "REDUCE_ANY"}, LowerFold, {kBoolean});
+  rows.Plain({"ARG_MAX", "ARG_MIN"}, LowerArgExtreme, {kNumeric});
+  rows.Plain({"CUMSUM"}, LowerCumsum, {kFloat | kInt32});
 
-      {"AVERAGE_POOL_2D", kReal, With(LowerPool, "average_pool"), {MaxWindow(ops::PoolWindow)}},
-      {"MAX_POOL_2D", kReal, With(LowerPool, "max_pool"), {MaxWindow(ops::PoolWindow)}},
-      {"RESIZE_BILINEAR", kReal, LowerResizeBilinear},
-      {"RESIZE_NEAREST_NEIGHBOR", kReal, LowerResizeNearest},
+  // Softmax is within a code of the integer kernel, and so counts as one.
+  rows.Host({"SOFTMAX"}, LowerNormalization, {kFloat | kQuantized8, {}, {Precision::kInt16x8}});
+  rows.Host({"LOG_SOFTMAX", "L2_NORMALIZATION"}, LowerNormalization, {kFloat, {}, kQuantized});
+  rows.Plain({"LOCAL_RESPONSE_NORMALIZATION"}, LowerLocalResponse, {kFloat});
+}
 
-      {"MEAN", kReal, LowerMean, {MaxSummedCodes()}},
-      {"SUM", kReal, LowerSum, {MaxSummedCodes()}},
-      {"REDUCE_MAX", kReal, LowerReduceMax},
-      {"REDUCE_MIN", kReal, LowerReduceMin},
-      {"SOFTMAX", kReal, LowerSoftmax, {EightBitCodes()}},
+void AddElementwise(Rows& rows) {
+  // A function of one code is a table, whatever the function.
+  rows.Elementwise(
+      {"CEIL", "COS",   "ELU",         "EXP",          "FLOOR", "GELU",  "HARD_SWISH", "LEAKY_RELU", "LOG",  "LOGISTIC",
+       "RELU", "RELU6", "RELU_0_TO_1", "RELU_N1_TO_1", "ROUND", "RSQRT", "SIGN",       "SIN",        "SQRT", "TANH"},
+      ApplyUnary, {kReal, {PerTensorQuantization()}});
+  rows.Elementwise({"ABS", "NEG", "SQUARE"}, ApplyUnary, {kNumeric, {PerTensorQuantization()}});
+  rows.Elementwise({"FAKE_QUANT"}, ApplyFakeQuant, {kFloat});
 
-      {"ADD", kNumeric, With(LowerAddOrSub, "add"), {rules::NoPlainInt8()}},
-      {"SUB", kNumeric, With(LowerAddOrSub, "subtract"), {rules::NoPlainInt8()}},
-      {"MUL", kNumeric, LowerMul, {rules::NoPlainInt8()}},
-      {"PRELU", kReal, LowerPrelu},
-      {"MAXIMUM", kNumeric, With(LowerBinary, "maximum")},
-      {"MINIMUM", kNumeric, With(LowerBinary, "minimum")},
-      {"DIV", kFloat, With(LowerBinary, "divide")},
-      {"POW", kFloat, With(LowerBinary, "power")},
-      {"SQUARED_DIFFERENCE", kFloat, With(LowerBinary, "squared_difference")},
+  rows.Elementwise({"ADD", "SUB", "MUL"}, ApplyArithmetic, {kNumeric, {PerTensorQuantization(), NoPlainCodes()}});
+  rows.Elementwise({"PRELU"}, ApplyArithmetic, {kReal, {PerTensorQuantization()}});
+  rows.Elementwise({"DIV"}, ApplyBinary, {kFloat | kIndices, {PerTensorQuantization(), PositiveDivisor()}, kQuantized});
+  rows.Elementwise({"FLOOR_DIV", "FLOOR_MOD"}, ApplyBinary, {kFloat | kIndices, {PositiveDivisor()}});
+  rows.Elementwise({"SQUARED_DIFFERENCE"}, ApplyBinary, {kFloat | kIndices, {PerTensorQuantization()}, kQuantized});
+  rows.Elementwise({"ATAN2", "POW"}, ApplyBinary, {kFloat});
+  rows.Elementwise({"MAXIMUM", "MINIMUM"}, ApplyAsStored, {kNumeric});
+  rows.Elementwise({"ADD_N"}, ApplyAddN, {kFloat | kIndices, {MaxOperands()}});
 
-      {"ELU", kReal, With(LowerUnary, "elu")},
-      {"GELU", kReal, LowerGelu},
-      {"HARD_SWISH", kReal, With(LowerUnary, "hard_swish")},
-      {"LEAKY_RELU", kReal, With(LowerUnary, "leaky_relu")},
-      {"LOGISTIC", kReal, With(LowerUnary, "logistic")},
-      {"RELU", kReal, With(LowerUnary, "relu")},
-      {"RELU6", kReal, With(LowerUnary, "relu6")},
-      {"RELU_0_TO_1", kReal, With(LowerUnary, "relu_0_to_1")},
-      {"RELU_N1_TO_1", kReal, With(LowerUnary, "relu_n1_to_1")},
-      {"TANH", kReal, With(LowerUnary, "hyperbolic_tangent")},
+  rows.Elementwise({"EQUAL", "GREATER", "GREATER_EQUAL", "LESS", "LESS_EQUAL", "NOT_EQUAL"}, ApplyComparison,
+                   {kFloat | kIndices | kBoolean, {PerTensorQuantization()}, kQuantized});
+  rows.Elementwise({"LOGICAL_AND", "LOGICAL_NOT", "LOGICAL_OR"}, ApplyAsStored, {kBoolean});
+  rows.Elementwise({"SELECT", "SELECT_V2"}, ApplySelect, {kNumeric | kBoolean});
 
-      {"ABS", kFloat, With(LowerUnary, "magnitude")},
-      {"CEIL", kFloat, With(LowerUnary, "round_up")},
-      {"COS", kFloat, With(LowerUnary, "cosine")},
-      {"EXP", kFloat, With(LowerUnary, "exponential")},
-      {"FLOOR", kFloat, With(LowerUnary, "round_down")},
-      {"LOG", kFloat, With(LowerUnary, "logarithm")},
-      {"NEG", kFloat, With(LowerUnary, "negate")},
-      {"ROUND", kFloat, With(LowerUnary, "round_to_even")},
-      {"RSQRT", kFloat, With(LowerUnary, "inverse_square_root")},
-      {"SIN", kFloat, With(LowerUnary, "sine")},
-      {"SQRT", kFloat, With(LowerUnary, "square_root")},
-      {"SQUARE", kFloat, With(LowerUnary, "square")},
+  rows.Elementwise({"CAST"}, ApplyCast, {kNumeric | kBoolean, {CastableResult()}});
+  rows.Elementwise({"QUANTIZE"}, ApplyQuantize, {kQuantized, {PerTensorQuantization(), NoInt32Codes()}});
+  rows.Elementwise({"DEQUANTIZE"}, ApplyDequantize, {kQuantized, {PerTensorQuantization()}});
+}
 
-      {"QUANTIZE", kQuantized8, LowerQuantize, {PerTensorQuantization(), EightBitCodes()}},
-      {"DEQUANTIZE", kQuantized8, LowerDequantize, {PerTensorQuantization()}},
+void AddMovement(Rows& rows) {
+  rows.Plain(
+      {"BATCH_TO_SPACE_ND", "BROADCAST_TO",   "CONCATENATION", "DEPTH_TO_SPACE", "DILATE",  "EXPAND_DIMS",   "FILL",
+       "MIRROR_PAD",        "PACK",           "PAD",           "PADV2",          "RESHAPE", "REVERSE_V2",    "SLICE",
+       "SPACE_TO_BATCH_ND", "SPACE_TO_DEPTH", "SPLIT",         "SPLIT_V",        "SQUEEZE", "STRIDED_SLICE", "TILE",
+       "TRANSPOSE",         "UNPACK",         "ZEROS_LIKE"},
+      LowerMovement, {kFixedSize});
+  rows.Plain({"GATHER"}, LowerGather, {kFixedSize});
+  rows.Plain({"GATHER_ND"}, LowerGatherNd, {kFixedSize});
+  rows.Plain({"EMBEDDING_LOOKUP"}, LowerEmbeddingLookup, {kNumeric, {TableOfResultType()}});
+  rows.Plain({"ONE_HOT"}, LowerOneHot, {kNumeric | kBoolean});
+}
 
-      {"CONCATENATION", kFixedSize, LowerMovement, {NoWideRequantization()}},
-      {"PACK", kFixedSize, LowerMovement, {NoWideRequantization()}},
-      {"BROADCAST_TO", kFixedSize, LowerMovement},
-      {"DEPTH_TO_SPACE", kFixedSize, LowerMovement},
-      {"EXPAND_DIMS", kFixedSize, LowerMovement},
-      {"MIRROR_PAD", kFixedSize, LowerMovement},
-      {"PAD", kFixedSize, LowerMovement},
-      {"PADV2", kFixedSize, LowerMovement},
-      {"RESHAPE", kFixedSize, LowerMovement},
-      {"REVERSE_V2", kFixedSize, LowerMovement},
-      {"SLICE", kFixedSize, LowerMovement},
-      {"SPACE_TO_DEPTH", kFixedSize, LowerMovement},
-      {"SPLIT", kFixedSize, LowerMovement},
-      {"SPLIT_V", kFixedSize, LowerMovement},
-      {"SQUEEZE", kFixedSize, LowerMovement},
-      {"STRIDED_SLICE", kFixedSize, LowerMovement},
-      {"TILE", kFixedSize, LowerMovement},
-      {"TRANSPOSE", kFixedSize, LowerMovement},
-      {"UNPACK", kFixedSize, LowerMovement},
-  };
+const std::map<std::string, Row, std::less<>>& AllRows() {
+  static const auto kRows = [] {
+    Rows rows;
+    for (const auto add : {AddLayers, AddReductions, AddElementwise, AddMovement}) add(rows);
+    return std::move(rows.by_type);
+  }();
+  return kRows;
 }
 
 }  // namespace
 
-OperatorTable::OperatorTable()
-    : support_{.delegate = "opencl",
-               .device = Device::kGpu,
-               .common_rules = {rules::MaxRank(kMaxDeviceRank), rules::NoEmptyTensor(), MaxElements()},
-               .fusions = {Fusion::kPad, Fusion::kScale, Fusion::kShift, Fusion::kActivation}} {
-  for (Row& row : Rows()) {
-    support_.operators[row.type] = {row.precisions, std::move(row.rules)};
-    lowerings_[row.type] = std::move(row.lower);
+SupportTable MakeSupportTable(bool halves) {
+  SupportTable table = {.delegate = "opencl",
+                        .device = Device::kGpu,
+                        .common_rules = {rules::NoEmptyTensor(), MaxElements()},
+                        .fusions = {Fusion::kPad, Fusion::kScale, Fusion::kShift, Fusion::kActivation},
+                        .runs_as_one = RunsAsOne};
+  for (const auto& [type, row] : AllRows()) {
+    PrecisionSet& precisions = (table.operators[type] = row.support).precisions;
+    if (halves && precisions.contains(Precision::kFloat32))
+      precisions = (precisions - kFloat) | PrecisionSet{Precision::kFloat16};
   }
+  return table;
 }
 
-Result<Launches> OperatorTable::Lower(const Graph& segment) const {
-  Launches all;
-  for (const Node& node : segment.nodes) {
-    const NodeView view(segment, node);
-    Result<Launches> launches = lowerings_.find(view.type())->second(view);
-    if (!launches.ok()) return Within(view.label(), launches.error());
-    std::ranges::move(*launches, std::back_inserter(all));
-  }
-  return all;
+const Row& RowOf(const NodeView& node) { return AllRows().find(node.type())->second; }
+
+bool RunsAsOne(const Graph& graph, Chain chain) {
+  // A waiver can place a node here that has no row.
+  const auto row_of = [&](const Node* node) {
+    const auto row = AllRows().find(NodeView(graph, *node).type());
+    return row == AllRows().end() ? nullptr : &row->second;
+  };
+  const Shape& shape = graph.tensors[chain.front()->outputs[0]].shape;
+  const auto follows = [&](const Node* node) {
+    return row_of(node) && row_of(node)->formula && graph.tensors[node->outputs[0]].shape == shape;
+  };
+  return row_of(chain.front()) && row_of(chain.front())->has_epilogue && std::ranges::all_of(chain.subspan(1), follows);
 }
 
 }  // namespace allot::opencl

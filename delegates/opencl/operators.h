@@ -1,28 +1,31 @@
+// What the delegate takes and how it runs it. Both come from one row for each operator, so they cannot drift apart.
 #pragma once
 
-#include <functional>
-#include <map>
 #include <string>
+#include <vector>
 
 #include "core/support.h"
-#include "delegates/opencl/launch.h"
+#include "delegates/opencl/epilogue.h"
 
 namespace allot::opencl {
 
-using Lowering = std::function<Result<Launches>(const NodeView&)>;
+using Lowering = Result<Launches> (*)(Step&);
+// Writes an elementwise node into an epilogue, and returns its result.
+using Formula = Result<Term> (*)(Epilogue&, const NodeView&);
 
-// What the delegate takes and how it runs it. Both come from one row for each operator, so they cannot drift apart.
-class OperatorTable {
- public:
-  OperatorTable();
-
-  const SupportTable& support() const { return support_; }
-  // The launches of all nodes, in order. support() must accept each node.
-  Result<Launches> Lower(const Graph& segment) const;
-
- private:
-  SupportTable support_;
-  std::map<std::string, Lowering, std::less<>> lowerings_;
+struct Row {
+  OperatorSupport support;
+  Lowering lower;
+  bool has_epilogue = false;  // Elementwise nodes can join its kernel.
+  Formula formula = nullptr;  // It can join another's.
 };
+
+// Without the rules of a device. With `halves`, it says fp16 where it would say float32.
+SupportTable MakeSupportTable(bool halves);
+
+// The support table must accept the node.
+const Row& RowOf(const NodeView& node);
+
+bool RunsAsOne(const Graph& graph, Chain chain);
 
 }  // namespace allot::opencl

@@ -1,37 +1,51 @@
 // What the driver's compiler is given.
 #pragma once
 
-#include <compare>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "allot/tensor.h"
+#include "delegates/opencl/tiling.h"
 
 namespace allot::opencl {
 
-// How many neighbouring elements a work item handles at once, as one vector: 4, 8 or 16.
-inline constexpr int kLanes = 16;
-// For how many neighbouring pixels of a row a convolution's work item does so.
-inline constexpr int kTilePixels = 4;
-
-// A .cl file, embedded in the library.
+// A file of kernels/, embedded in the library.
 struct SourceFile {
   std::string_view name;
   std::string_view text;
-
-  auto operator<=>(const SourceFile&) const = default;
 };
 
-// The kernels of one file for one element type. A build takes up to a second, so nothing else sets programs apart:
-// sizes and attributes are arguments.
+// A kernel before its types and its tiling are known.
+struct Template {
+  const char* kernel;
+  std::vector<SourceFile> files;
+};
+
+// How the elements of a tensor are stored on the device: "half". bool is "uchar".
+std::string_view TypeName(DataType type);
+// What arithmetic on such elements is done in: float32, int32 or int64.
+DataType NumberType(DataType stored);
+
+// Its value is Allot's own text, and never a model's.
+struct Macro {
+  Macro(std::string_view macro, std::string_view text) : name(macro), value(text) {}
+  Macro(std::string_view macro, DataType type) : Macro(macro, TypeName(type)) {}
+  Macro(std::string_view macro, int number) : Macro(macro, std::to_string(number)) {}
+
+  std::string_view name;
+  std::string value;
+};
+
+// One kernel. Some drivers compile every kernel of a program, whether it is used or not.
 struct Program {
-  SourceFile file;
-  DataType element;  // float32, int32, uint16, int8 or uint8.
+  Template text;
+  Tiling tiling;
+  std::vector<Macro> macros;
+  std::string epilogue = {};
 
-  // The macros that prelude.cl lists, then parameters.h, prelude.cl and the file.
+  // The macros, prelude.cl, the epilogue with formulas.cl, and the template.
   std::string Source() const;
-
-  auto operator<=>(const Program&) const = default;
 };
 
 }  // namespace allot::opencl

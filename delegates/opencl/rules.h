@@ -1,14 +1,15 @@
-// The limits of the OpenCL kernels.
+// The limits of the OpenCL kernels, and of a device.
 #pragma once
+
+#include <cstdint>
 
 #include "core/ops/window.h"
 #include "core/support.h"
-#include "delegates/opencl/parameters.h"
 
 namespace allot::opencl {
 
-inline constexpr int kMaxDeviceRank = 6;
-static_assert(kMaxLoops == 2 * kMaxDeviceRank + 1);
+// Every tensor must fit one buffer of the device. `limit` is 0 until one is open, and must outlive the rule.
+Rule FitsBuffer(const uint64_t* limit);
 
 // Kernels index with an int, and need room in it to round up and to step into padding.
 Rule MaxElements();
@@ -16,12 +17,20 @@ Rule MaxElements();
 Rule MaxWindow(ops::Window2d (*window_of)(const NodeView&));
 // The same for a reduction's sum of codes.
 Rule MaxSummedCodes();
+// A transposed convolution has a slice for each position within its strides.
+Rule MaxPhases();
+// Each operand is a parameter of the kernel, and a device need only take 1 KiB of those.
+Rule MaxOperands();
 
-// These two look at the first input and the output.
+Rule ConstantBias();
+// A kernel cannot stop at a division by zero.
+Rule PositiveDivisor();
+Rule CastableResult();
+Rule TableOfResultType();
+
 Rule PerTensorQuantization();
-Rule EightBitCodes();
-
-// Joining converts codes through a table, which int16 has too many for.
-Rule NoWideRequantization();
+// Without a quantization, int8 and int16 are plain integers, which wrap around where codes saturate.
+Rule NoPlainCodes();
+Rule NoInt32Codes();
 
 }  // namespace allot::opencl

@@ -1,160 +1,131 @@
 #include "delegates/opencl/segment.h"
 
 #include <algorithm>
-#include <set>
+#include <iterator>
 
 #include "core/error.h"
-#include "core/memory_planner.h"
+#include "core/log.h"
+#include "delegates/opencl/operators.h"
+#include "delegates/opencl/tuner.h"
 
 namespace allot::opencl {
 namespace {
 
-// The same for every launch, because PoCL compiles a kernel anew for each size.
-constexpr size_t kGroupSize = 64;
-// Kernels load whole vectors, up to this far past the end of a tensor.
-constexpr size_t kTailBytes = kLanes * sizeof(float);
-
-// The constants that kernels read as they are. Weights, axes and shapes are not among them.
-std::set<int> ConstantOperands(const Graph& graph, const Launches& launches) {
-  std::set<int> constants;
-  for (const Launch& launch : launches) {
-    for (const Argument& argument : launch.arguments) {
-      const auto* operand = std::get_if<Operand>(&argument);
-      if (operand && graph.tensors[operand->tensor].constant) constants.insert(operand->tensor);
-    }
-  }
-  return constants;
-}
-
-MemoryLayout PlanArena(const Graph& graph, const std::set<int>& constants) {
-  std::vector<Block> blocks = TensorBlocks(graph);
-  for (const int tensor : constants) {
-    blocks[tensor] = {graph.tensors[tensor].byte_size(), 0, static_cast<int>(graph.nodes.size())};
-  }
-  for (Block& block : blocks) {
-    if (block.bytes > 0) block.bytes += kTailBytes;
-  }
-  return PlanMemory(blocks);
-}
-
-class Segment {
- public:
-  Segment(std::shared_ptr<Context> context, Handle<cl_command_queue> queue, Handle<cl_mem> arena, const Graph& graph,
-          std::vector<size_t> offsets)
-      : context_(std::move(context)), queue_(std::move(queue)), arena_(std::move(arena)), offsets_(std::move(offsets)) {
-    for (const int tensor : graph.inputs) inputs_.push_back({offsets_[tensor], graph.tensors[tensor].byte_size()});
-    for (const int tensor : graph.outputs) outputs_.push_back({offsets_[tensor], graph.tensors[tensor].byte_size()});
-  }
-
-  Status WriteConstant(int tensor, const Bytes& values) {
-    return Write({offsets_[tensor], values.size()}, values.data(), /*blocking=*/CL_TRUE);
-  }
-
-  Status Append(const Launch& launch) {
-    ALLOT_ASSIGN(auto kernel, context_->CreateKernel(launch.program, launch.kernel));
-    cl_uint position = 0;
-    ALLOT_TRY(BindBuffer(kernel.get(), position++, arena_.get()));
-    ALLOT_TRY(Bind(kernel.get(), position++, Value(static_cast<cl_int>(launch.work_items))));
-    for (const Argument& argument : launch.arguments) {
-      ALLOT_TRY(std::visit([&](const auto& kind) { return Bind(kernel.get(), position++, kind); }, argument));
-    }
-    ALLOT_ASSIGN(const size_t max_group_size, context_->MaxGroupSize(kernel.get()));
-    const size_t group_size = std::min(kGroupSize, max_group_size);
-    steps_.push_back({std::move(kernel), DivideUp(launch.work_items, group_size) * group_size, group_size});
-    return {};
-  }
+struct Segment {
+  std::shared_ptr<Context> context;
+  Queue queue;
+  DeviceMemory memory;
+  Commands commands = {};
 
   Status Run(const Buffers& buffers) {
-    const Status enqueued = Enqueue(buffers);
-    // Also after a failure, since the commands before it still use the caller's buffers.
-    const Status finished = Check(driver().clFinish(queue_.get()), "run the segment");
-    return enqueued.ok() ? finished : enqueued;
-  }
-
- private:
-  struct Extent {
-    size_t offset;
-    size_t bytes;
-  };
-  struct Step {
-    Handle<cl_kernel> kernel;
-    size_t work_items;
-    size_t group_size;
-  };
-
-  const Driver& driver() const { return context_->driver(); }
-
-  Status SetArgument(cl_kernel kernel, cl_uint position, size_t size, const void* value) {
-    return Check(driver().clSetKernelArg(kernel, position, size, value), "set a kernel's argument");
-  }
-
-  Status BindBuffer(cl_kernel kernel, cl_uint position, cl_mem buffer) {
-    return SetArgument(kernel, position, sizeof(cl_mem), &buffer);
-  }
-
-  Status Bind(cl_kernel kernel, cl_uint position, const Value& value) {
-    return SetArgument(kernel, position, value.bytes.size(), value.bytes.data());
-  }
-
-  Status Bind(cl_kernel kernel, cl_uint position, Operand operand) {
-    return Bind(kernel, position, Value(cl_ulong{offsets_[operand.tensor]}));
-  }
-
-  Status Bind(cl_kernel kernel, cl_uint position, const Table& table) {
-    if (table.bytes.size() == 0) return BindBuffer(kernel, position, nullptr);
-    ALLOT_ASSIGN(auto buffer, context_->Upload(table.bytes.span()));
-    return BindBuffer(kernel, position, tables_.emplace_back(std::move(buffer)).get());
-  }
-
-  Status Write(Extent extent, const std::byte* from, cl_bool blocking) {
-    return Check(driver().clEnqueueWriteBuffer(queue_.get(), arena_.get(), blocking, extent.offset, extent.bytes, from,
-                                               0, nullptr, nullptr),
-                 "write a tensor to the device");
-  }
-
-  Status Enqueue(const Buffers& buffers) {
-    for (size_t i = 0; i < inputs_.size(); ++i) ALLOT_TRY(Write(inputs_[i], buffers.inputs[i], /*blocking=*/CL_FALSE));
-    for (const Step& step : steps_) {
-      ALLOT_TRY(Check(driver().clEnqueueNDRangeKernel(queue_.get(), step.kernel.get(), 1, nullptr, &step.work_items,
-                                                      &step.group_size, 0, nullptr, nullptr),
-                      "launch a kernel"));
+    if (Status status = Execute(buffers); !status.ok()) {
+      context->Retire();
+      return status;
     }
-    for (size_t i = 0; i < outputs_.size(); ++i) {
-      ALLOT_TRY(Check(driver().clEnqueueReadBuffer(queue_.get(), arena_.get(), CL_FALSE, outputs_[i].offset,
-                                                   outputs_[i].bytes, buffers.outputs[i], 0, nullptr, nullptr),
-                      "read a tensor from the device"));
-    }
+    for (const Command& command : commands) ALLOT_TRY(command.CheckFault());
     return {};
   }
 
-  std::shared_ptr<Context> context_;
-  Handle<cl_command_queue> queue_;
-  Handle<cl_mem> arena_;
-  std::vector<size_t> offsets_;  // In the arena, for each tensor of the graph.
-  std::vector<Extent> inputs_;
-  std::vector<Extent> outputs_;
-  std::vector<Handle<cl_mem>> tables_;
-  std::vector<Step> steps_;
+  Status Execute(const Buffers& buffers) {
+    const std::span<Port> inputs = memory.ports().first(buffers.inputs.size());
+    const std::span<Port> outputs = memory.ports().last(buffers.outputs.size());
+    ALLOT_ASSIGN(const bool inputs_moved, Attach(inputs, buffers.inputs));
+    ALLOT_ASSIGN(const bool outputs_moved, Attach(outputs, buffers.outputs));
+    if (inputs_moved || outputs_moved) {
+      for (const Command& command : commands) ALLOT_TRY(command.Reconnect());
+    }
+
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (inputs[i].needs_transfer()) queue.Write({buffers.inputs[i], inputs[i].bytes()}, inputs[i].buffer());
+    }
+    for (Command& command : commands) command.Enqueue(queue);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (outputs[i].needs_transfer()) queue.Read(outputs[i].buffer(), {buffers.outputs[i], outputs[i].bytes()});
+    }
+    return queue.Wait();
+  }
+
+  // Returns whether any port has another buffer than in the run before.
+  Result<bool> Attach(std::span<Port> ports, std::span<std::byte* const> tensors) const {
+    bool any_moved = false;
+    for (size_t i = 0; i < ports.size(); ++i) {
+      ALLOT_ASSIGN(const bool moved, ports[i].Attach(*context, tensors[i]));
+      any_moved |= moved;
+    }
+    return any_moved;
+  }
+};
+
+// Turns one chain into commands, with the best tiling that it knows or can find.
+class ChainCompiler {
+ public:
+  ChainCompiler(const Workshop& workshop, const Schedule& schedule, Chain chain)
+      : workshop_(workshop), schedule_(schedule), chain_(chain) {}
+
+  Result<Commands> Compile(const Settings& settings, Queue& queue) {
+    const std::string key = TuningKey(StepFor(0));
+    const std::optional<size_t> known = RecallVariant(workshop_.cache, key);
+    size_t variant = known.value_or(settings.variant);
+    Result<Commands> commands = Build(variant);
+    if (settings.tunes && !known && variant_count_ > 1) {
+      variant = FastestVariant(variant_count_, [&](size_t candidate) { return Build(candidate); }, queue);
+      LogDebug(settings.log, "Tuned {}: tiling {} of {}", StepFor(0).node().label(), variant + 1, variant_count_);
+      tuning_is_lost_ = !RememberVariant(workshop_.cache, key, variant);
+      commands = Build(variant);
+    }
+    // Only a built kernel knows how large its groups may be, and the last tiling asks least of a driver.
+    const size_t last = variant_count_ - 1;
+    return commands.ok() || variant % variant_count_ == last ? std::move(commands) : Build(last);
+  }
+
+  bool tuning_is_lost() const { return tuning_is_lost_; }
+
+ private:
+  Step StepFor(size_t variant) const { return {schedule_, chain_, workshop_.context.device(), variant}; }
+
+  Result<Commands> Build(size_t variant) {
+    Step step = StepFor(variant);
+    ALLOT_ASSIGN(const Launches launches, RowOf(step.node()).lower(step));
+    variant_count_ = step.variant_count();
+    Commands commands;
+    for (const Launch& launch : launches) {
+      ALLOT_ASSIGN(Command command, Command::Create(workshop_, launch));
+      commands.push_back(std::move(command));
+    }
+    return commands;
+  }
+
+  const Workshop& workshop_;
+  const Schedule& schedule_;
+  Chain chain_;
+  size_t variant_count_ = 1;
+  bool tuning_is_lost_ = false;
 };
 
 }  // namespace
 
-Result<Kernel> CompileSegment(const std::shared_ptr<Context>& context, const Graph& graph, Launches launches) {
-  const std::set<int> constants = ConstantOperands(graph, launches);
-  MemoryLayout layout = PlanArena(graph, constants);
-  ALLOT_ASSIGN(auto arena, context->Allocate(layout.bytes));
-  ALLOT_ASSIGN(auto queue, context->CreateQueue());
-  auto segment =
-      std::make_shared<Segment>(context, std::move(queue), std::move(arena), graph, std::move(layout.offsets));
+Result<Kernel> CompileSegment(const std::shared_ptr<Context>& context, const Graph& graph, const Settings& settings) {
+  const Schedule schedule(graph, settings.allows_halves);
+  ALLOT_ASSIGN(Queue queue, Queue::Create(*context));
+  ALLOT_ASSIGN(DeviceMemory memory, DeviceMemory::Create(*context, schedule));
+  auto segment = std::make_shared<Segment>(Segment{context, std::move(queue), std::move(memory)});
+  if (settings.tunes) {
+    segment->memory.Zero(segment->queue);
+    ALLOT_TRY(segment->queue.Wait());
+  }
 
-  for (const int tensor : constants) {
-    ALLOT_ASSIGN(const Bytes values, graph.tensors[tensor].Values());
-    ALLOT_TRY(segment->WriteConstant(tensor, values));
+  const DiskCache cache(settings.cache_folder, context->device().Identity());
+  const Workshop workshop = {*context, cache, graph, segment->memory};
+  bool tuning_is_lost = false;
+  // One chain at a time, so that the host never holds more than one layer's packed weights.
+  for (const Chain chain : schedule.chains) {
+    ChainCompiler compiler(workshop, schedule, chain);
+    Result<Commands> commands = compiler.Compile(settings, segment->queue);
+    if (!commands.ok()) return Within(NodeView(graph, *chain.front()).label(), commands.error());
+    std::ranges::move(*commands, std::back_inserter(segment->commands));
+    tuning_is_lost |= compiler.tuning_is_lost();
   }
-  for (Launch& launch : launches) {
-    ALLOT_TRY(segment->Append(launch));
-    launch.arguments.clear();  // So that host and device never both hold all the packed weights.
-  }
+  if (tuning_is_lost) LogWarning(settings.log, "Cannot save the GPU's tuning in '{}'", settings.cache_folder);
   return MakeKernel([segment = std::move(segment)](const Buffers& buffers) { return segment->Run(buffers); });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/prices.h"
-#include "delegates/opencl/context.h"
+#include "delegates/opencl/device.h"
 
 namespace allot::opencl {
 

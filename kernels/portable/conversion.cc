@@ -78,15 +78,10 @@ Result<Kernel> PrepareDequantize(const NodeView& node) {
   });
 }
 
-// The range is moved a little, so that 0 is one of the levels.
 Result<Kernel> PrepareFakeQuant(const NodeView& node) {
-  const auto& attrs = node.attrs<ops::FakeQuantAttrs>();
-  const auto steps = static_cast<float>((1 << attrs.bits) - (attrs.narrow_range ? 2 : 1));
-  const float scale = (attrs.max - attrs.min) / steps;
-  const float zero = std::round(std::clamp(-attrs.min / scale, 0.0F, steps));
-  const Range<float> range = {-zero * scale, (steps - zero) * scale};
-  return Mapping<float>(node, [=, inverse = 1 / scale](float x) {
-    return std::round((range.Clamp(x) - range.min) * inverse) * scale + range.min;
+  const ops::FakeQuantLevels levels(node.attrs<ops::FakeQuantAttrs>());
+  return Mapping<float>(node, [step = levels.step, range = levels.range, inverse = 1 / levels.step](float x) {
+    return std::round((range.Clamp(x) - range.min) * inverse) * step + range.min;
   });
 }
 

@@ -1,121 +1,178 @@
 #include "core/ops/elementwise.h"
 
-#include <numeric>
+#include <algorithm>
+#include <cmath>
 
+#include "core/error.h"
+#include "core/ops/conversion.h"
+#include "delegates/opencl/operators.h"
+#include "delegates/opencl/ops/code_tables.h"
 #include "delegates/opencl/ops/lowerings.h"
-#include "kernels/portable/kernels.h"
 #include "kernels/portable/requantization.h"
 
 namespace allot::opencl {
 namespace {
 
-constexpr SourceFile kFile = {
-    "elementwise.cl",
-#include "delegates/opencl/ops/elementwise.cl.inc"
+using enum DataType;
+
+constexpr SourceFile kMap = {
+    "map.cl",
+#include "delegates/opencl/kernels/map.cl.inc"
 };
 
-// Runs the node's portable kernel on each of the 256 codes, and has the device look up the results.
-Result<Launches> LowerThroughTable(const NodeView& node) {
-  constexpr int64_t kCodes = 256;
-  Graph graph{.tensors = {node.input(), node.output()}, .nodes = {node.node()}};
-  graph.nodes[0].inputs = {0};
-  graph.nodes[0].outputs = {1};
-  for (Tensor& tensor : graph.tensors) {
-    tensor.shape = {kCodes};
-    tensor.constant.reset();
+std::string NameOf(DataType type) { return std::string(TypeName(type)); }
+
+bool HasCodes(const NodeView& node) { return IsCodeType(node.input().type); }
+
+Shape OperandShape(const NodeView& node, int position) {
+  const bool is_condition = position == 0 && RowOf(node).formula == ApplySelect;
+  return is_condition ? ops::ConditionShape(node) : node.input(position).shape;
+}
+
+// The most neighbours in the output along which each operand either advances or stays put.
+int64_t LongestRow(const Step& step) {
+  const Shape& shape = step.node().output().shape;
+  int64_t columns = ElementCount(shape);
+  for (const Node* node : step.chain()) {
+    const NodeView view(step.graph(), *node);
+    for (int i = 0; i < view.input_count(); ++i) {
+      columns = std::min(columns, BroadcastLoops<1>(shape, {OperandShape(view, i)}).row().count);
+    }
   }
-  ALLOT_ASSIGN(const Kernel kernel, kernels::Prepare(NodeView(graph, graph.nodes[0])));
-
-  ALLOT_ASSIGN(const Buffer codes, Buffer::Allocate(kCodes));
-  ALLOT_ASSIGN(const Buffer results, Buffer::Allocate(kCodes));
-  ALLOT_ASSIGN(const Buffer scratch, Buffer::Allocate(kernel.scratch_bytes));
-  std::iota(codes.as<uint8_t>().begin(), codes.as<uint8_t>().end(), uint8_t{0});
-  std::byte* const inputs[] = {codes.data()};
-  std::byte* const outputs[] = {results.data()};
-  ParallelFor this_thread;
-  ALLOT_TRY(kernel.run({inputs, outputs, scratch.data(), this_thread}));
-  return Launches{LookUp(node, Table(std::vector(results.data(), results.data() + kCodes)))};
+  return columns;
 }
 
-// Launches a kernel that has one input, with `parameters` after those that all such kernels take.
-template <typename... Parameters>
-Launches Map(const NodeView& node, DataType element, const char* kernel, Parameters... parameters) {
-  const int64_t count = node.output().element_count();
-  return {{{kFile, element},
-           kernel,
-           VectorCount(count),
-           {Input(node), Output(node), Value(static_cast<int>(count)), Value(parameters)...}}};
+// The formula of that name for floats, or its twin for plain integers.
+Term Calculate(Epilogue& epilogue, std::string_view formula, const std::vector<Term>& terms) {
+  const DataType number = terms[0].number;
+  std::vector<std::string> operands;
+  if (number != kFloat32) operands.push_back(NameOf(number));
+  for (const Term& term : terms) operands.push_back(term.name);
+  return epilogue.Let(number, fmt::format("{}{}", formula, number == kFloat32 ? "" : "_INTEGERS"), operands);
 }
 
-Launches Combine(const NodeView& node, const char* kernel, Recipe recipe) {
-  const Tensor& output = node.output();
-  const Walk walk = ToWalk(BroadcastLoops<3>(output.shape, {node.input(0).shape, node.input(1).shape, output.shape}));
-  recipe.bounds = ToBounds(ops::FusedActivation(node), output);
-  return {{{kFile, output.type},
-           kernel,
-           RunCount(walk),
-           {Input(node, 0), Input(node, 1), Output(node), Value(walk), Value(recipe)}}};
+Term ReadReals(Epilogue& epilogue, const NodeView& node, int position) {
+  return epilogue.Dequantize(epilogue.Read(node, position), node.input(position));
 }
 
-bool IsQuantized(const NodeView& node) { return IsCodeType(node.input().type); }
-
-Recipe SumRecipe(const NodeView& node) {
-  const kernels::QuantizedSum sum(node, /*subtracts=*/false);  // The kernel has the sign.
-  return {.a = ToRescaling(sum.a_multiplier, sum.a_zero_point),
-          .b = ToRescaling(sum.b_multiplier, sum.b_zero_point),
-          .result = ToRescaling(sum.multiplier, sum.zero_point),
-          .headroom_bits = sum.shift};
+Result<Term> LookUp(Epilogue& epilogue, const NodeView& node) {
+  ALLOT_ASSIGN(const Table table, TabulateNode(node));
+  const DataType type = node.output().type;
+  return epilogue.Let(kInt32, "LOOK_UP",
+                      {NameOf(type), epilogue.Pass({table, type}), epilogue.Read(node, 0).name,
+                       epilogue.Pass("int", Int(CodeRange(node.input().type).min))});
 }
 
-Recipe ProductRecipe(const NodeView& node) {
+std::optional<Range<float>> ClampOf(std::string_view type) {
+  if (type == "RELU") return ops::ClampRange(ops::Activation::kRelu);
+  if (type == "RELU6") return ops::ClampRange(ops::Activation::kRelu6);
+  if (type == "RELU_N1_TO_1") return ops::ClampRange(ops::Activation::kReluN1To1);
+  if (type == "RELU_0_TO_1") return Range<float>{0, 1};
+  return {};
+}
+
+Recipe RecipeOf(const NodeView& node) {
+  if (node.type() == "ADD" || node.type() == "SUB") {
+    const kernels::QuantizedSum sum(node, /*subtracts=*/false);  // The formula has the sign.
+    return {.a = ToRescaling(sum.a_multiplier, sum.a_zero_point),
+            .b = ToRescaling(sum.b_multiplier, sum.b_zero_point),
+            .result = ToRescaling(sum.multiplier, sum.zero_point),
+            .headroom_bits = sum.shift};
+  }
+  // Only PRELU uses the first multiplier, for the values that it leaves as they are.
   const kernels::QuantizedProduct product(node);
-  return {.a = {.zero_point = product.a_zero_point},
+  return {.a = ToRescaling(kernels::Requantizer(node.input(), node.output()).multiplier, product.a_zero_point),
           .b = {.zero_point = product.b_zero_point},
           .result = ToRescaling(product.multiplier, product.zero_point)};
 }
 
-// Negative values are multiplied by the slope, and the others only requantized.
-Recipe PreluRecipe(const NodeView& node) {
-  const kernels::Requantizer identity(node.input(), node.output());
-  Recipe recipe = ProductRecipe(node);
-  recipe.a = ToRescaling(identity.multiplier, identity.from_zero_point);
-  return recipe;
-}
-
 }  // namespace
 
-Result<Launches> LowerUnary(const NodeView& node, const char* kernel) {
-  if (IsQuantized(node)) return LowerThroughTable(node);
-  const auto* leaky = std::any_cast<ops::LeakyReluAttrs>(&node.node().attributes);
-  return Map(node, DataType::kFloat32, kernel, leaky ? leaky->alpha : 0.0F);
+Result<Launches> LowerElementwise(Step& step) {
+  const NodeView node = step.node();
+  const int64_t columns = LongestRow(step);
+  const Tiling tiling = step.Choose(VectorTilings(step.device(), columns));
+  Epilogue epilogue(step, columns, kInt32);
+  ALLOT_ASSIGN(const Term result, RowOf(node).formula(epilogue, node));
+  const int64_t rows = node.output().element_count() / columns;
+  return std::move(epilogue).Finish(result,
+                                    {{{"map", {kMap}}, tiling}, {rows * tiling.VectorsIn(columns)}, {Int(columns)}});
 }
 
-Result<Launches> LowerGelu(const NodeView& node) {
-  return LowerUnary(node, node.attrs<ops::GeluAttrs>().approximate ? "gelu_approximate" : "gelu");
+Result<Term> ApplyUnary(Epilogue& epilogue, const NodeView& node) {
+  if (HasCodes(node)) return LookUp(epilogue, node);
+  const Term x = epilogue.Read(node, 0);
+  if (const std::optional<Range<float>> range = ClampOf(node.type())) return epilogue.Limit(x, *range, node.output());
+  if (const auto* leaky = std::any_cast<ops::LeakyReluAttrs>(&node.node().attributes)) {
+    return epilogue.Let(kFloat32, "PRELU", {x.name, epilogue.Pass("float", Value(leaky->alpha))});
+  }
+  const auto* gelu = std::any_cast<ops::GeluAttrs>(&node.node().attributes);
+  return Calculate(epilogue, gelu && gelu->approximate ? "GELU_APPROXIMATE" : node.type(), {x});
 }
 
-Result<Launches> LowerQuantize(const NodeView& node) {
-  if (IsQuantized(node)) return LowerThroughTable(node);
-  const Tensor& output = node.output();
-  return Map(node, output.type, "quantize", ToAffine(output), ToBounds(ops::Activation::kNone, output));
+Result<Term> ApplyBinary(Epilogue& epilogue, const NodeView& node) {
+  const Term result = Calculate(epilogue, node.type(), {ReadReals(epilogue, node, 0), ReadReals(epilogue, node, 1)});
+  const Range<float> range = ops::ClampRange(ops::FusedActivation(node));
+  // Without an activation the bounds are infinite, and so the same program serves.
+  return HasCodes(node) ? epilogue.Quantize(result, node.output(), range)
+                        : epilogue.Limit(result, range, node.output());
 }
 
-Result<Launches> LowerDequantize(const NodeView& node) {
-  return Map(node, node.input().type, "dequantize", ToAffine(node.input()));
+Result<Term> ApplyArithmetic(Epilogue& epilogue, const NodeView& node) {
+  if (!HasCodes(node)) return ApplyBinary(epilogue, node);
+  const Term result = epilogue.Let(
+      kInt32, fmt::format("{}_CODES", node.type()),
+      {epilogue.Read(node, 0).name, epilogue.Read(node, 1).name, epilogue.Pass("Recipe", Value(RecipeOf(node)))});
+  return epilogue.Limit(result, ops::ClampRange(ops::FusedActivation(node)), node.output());
 }
 
-Result<Launches> LowerBinary(const NodeView& node, const char* kernel) { return Combine(node, kernel, {}); }
-
-Result<Launches> LowerAddOrSub(const NodeView& node, const char* kernel) {
-  return Combine(node, kernel, IsQuantized(node) ? SumRecipe(node) : Recipe{});
+Result<Term> ApplyAsStored(Epilogue& epilogue, const NodeView& node) {
+  std::vector<std::string> operands;
+  operands.reserve(node.input_count());
+  for (int i = 0; i < node.input_count(); ++i) operands.push_back(epilogue.Read(node, i).name);
+  return epilogue.Let(NumberType(node.output().type), node.type(), operands);
 }
 
-Result<Launches> LowerMul(const NodeView& node) {
-  return Combine(node, "multiply", IsQuantized(node) ? ProductRecipe(node) : Recipe{});
+Result<Term> ApplyAddN(Epilogue& epilogue, const NodeView& node) {
+  Term sum = epilogue.Read(node, 0);
+  for (int i = 1; i < node.input_count(); ++i) sum = Calculate(epilogue, "ADD", {sum, epilogue.Read(node, i)});
+  return sum;
 }
 
-Result<Launches> LowerPrelu(const NodeView& node) {
-  return Combine(node, "prelu", IsQuantized(node) ? PreluRecipe(node) : Recipe{});
+Result<Term> ApplyComparison(Epilogue& epilogue, const NodeView& node) {
+  return epilogue.Let(kInt32, node.type(), {ReadReals(epilogue, node, 0).name, ReadReals(epilogue, node, 1).name});
+}
+
+Result<Term> ApplySelect(Epilogue& epilogue, const NodeView& node) {
+  const DataType number = NumberType(node.output().type);
+  return epilogue.Let(
+      number, "SELECT",
+      {NameOf(number == kInt64 ? kInt64 : kInt32), epilogue.Read(node.node().inputs[0], OperandShape(node, 0)).name,
+       epilogue.Read(node, 1).name, epilogue.Read(node, 2).name});
+}
+
+Result<Term> ApplyCast(Epilogue& epilogue, const NodeView& node) {
+  const DataType to = node.output().type;
+  Term x = epilogue.Read(node, 0);
+  if (to == kBool || node.input().type == kBool) x = epilogue.Let(kInt32, "NONZERO", {NameOf(x.number), x.name});
+  const bool saturates = x.number == kFloat32 && to != kFloat32;
+  return epilogue.Let(NumberType(to), saturates ? "CAST_SATURATING" : "CAST",
+                      {NameOf(to), NameOf(NumberType(to)), x.name});
+}
+
+Result<Term> ApplyQuantize(Epilogue& epilogue, const NodeView& node) {
+  if (HasCodes(node)) return LookUp(epilogue, node);
+  return epilogue.Quantize(epilogue.Read(node, 0), node.output());
+}
+
+Result<Term> ApplyDequantize(Epilogue& epilogue, const NodeView& node) { return ReadReals(epilogue, node, 0); }
+
+Result<Term> ApplyFakeQuant(Epilogue& epilogue, const NodeView& node) {
+  const ops::FakeQuantLevels levels(node.attrs<ops::FakeQuantAttrs>());
+  return epilogue.Let(
+      kFloat32, "FAKE_QUANT",
+      {epilogue.Read(node, 0).name, epilogue.Pass("Bounds", Value(Bounds{levels.range.min, levels.range.max})),
+       epilogue.Pass("float", Value(levels.step))});
 }
 
 }  // namespace allot::opencl

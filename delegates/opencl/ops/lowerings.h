@@ -1,44 +1,51 @@
-// From a node to its launches. Each family has a .cc file for this, and beside it a .cl file with the kernels.
+// From a node to its launches, or to its line of an epilogue. The kernels are in ../kernels.
 #pragma once
 
-#include "delegates/opencl/launch.h"
+#include "delegates/opencl/epilogue.h"
 
 namespace allot::opencl {
 
-// convolution.cc
-Result<Launches> LowerConv(const NodeView& node);
-Result<Launches> LowerDepthwiseConv(const NodeView& node);
-Result<Launches> LowerFullyConnected(const NodeView& node);
+// layers.cc
+Result<Launches> LowerConv(Step& step);
+Result<Launches> LowerDepthwiseConv(Step& step);
+Result<Launches> LowerTransposedConv(Step& step);
+Result<Launches> LowerFullyConnected(Step& step);
+Result<Launches> LowerBatchMatMul(Step& step);
 
-// elementwise.cc
-// `kernel` is for float32. Codes go through a table of what the portable kernel makes of them.
-Result<Launches> LowerUnary(const NodeView& node, const char* kernel);
-Result<Launches> LowerGelu(const NodeView& node);
-Result<Launches> LowerQuantize(const NodeView& node);
-Result<Launches> LowerDequantize(const NodeView& node);
-// For a kernel that takes codes as they are, if at all.
-Result<Launches> LowerBinary(const NodeView& node, const char* kernel);
-Result<Launches> LowerAddOrSub(const NodeView& node, const char* kernel);
-Result<Launches> LowerMul(const NodeView& node);
-Result<Launches> LowerPrelu(const NodeView& node);
-
-// movement.cc
-Result<Launches> LowerMovement(const NodeView& node);
-// Replaces each byte of the input by its entry in `table`, which has 256.
-Launch LookUp(const NodeView& node, Table table);
-
-// pooling.cc
-Result<Launches> LowerPool(const NodeView& node, const char* kernel);
+// windows.cc
+Result<Launches> LowerPool(Step& step);
+Result<Launches> LowerResizeBilinear(Step& step);
 
 // reduction.cc
-Result<Launches> LowerSum(const NodeView& node);
-Result<Launches> LowerMean(const NodeView& node);
-Result<Launches> LowerReduceMax(const NodeView& node);
-Result<Launches> LowerReduceMin(const NodeView& node);
-Result<Launches> LowerSoftmax(const NodeView& node);
+Result<Launches> LowerSum(Step& step);
+Result<Launches> LowerFold(Step& step);
+Result<Launches> LowerNormalization(Step& step);
+Result<Launches> LowerLocalResponse(Step& step);
+Result<Launches> LowerArgExtreme(Step& step);
+Result<Launches> LowerCumsum(Step& step);
 
-// resize.cc
-Result<Launches> LowerResizeBilinear(const NodeView& node);
-Result<Launches> LowerResizeNearest(const NodeView& node);
+// movement.cc
+Result<Launches> LowerMovement(Step& step);
+Result<Launches> LowerGather(Step& step);
+Result<Launches> LowerGatherNd(Step& step);
+Result<Launches> LowerEmbeddingLookup(Step& step);
+Result<Launches> LowerResizeNearest(Step& step);
+Result<Launches> LowerOneHot(Step& step);
+
+// elementwise.cc. Most use the formula that has the operator's name.
+Result<Launches> LowerElementwise(Step& step);
+Result<Term> ApplyUnary(Epilogue& epilogue, const NodeView& node);
+Result<Term> ApplyBinary(Epilogue& epilogue, const NodeView& node);
+// A binary operator that has integer arithmetic for codes.
+Result<Term> ApplyArithmetic(Epilogue& epilogue, const NodeView& node);
+// An operator that takes codes as they are, if at all.
+Result<Term> ApplyAsStored(Epilogue& epilogue, const NodeView& node);
+Result<Term> ApplyAddN(Epilogue& epilogue, const NodeView& node);
+Result<Term> ApplyComparison(Epilogue& epilogue, const NodeView& node);
+Result<Term> ApplySelect(Epilogue& epilogue, const NodeView& node);
+Result<Term> ApplyCast(Epilogue& epilogue, const NodeView& node);
+Result<Term> ApplyQuantize(Epilogue& epilogue, const NodeView& node);
+Result<Term> ApplyDequantize(Epilogue& epilogue, const NodeView& node);
+Result<Term> ApplyFakeQuant(Epilogue& epilogue, const NodeView& node);
 
 }  // namespace allot::opencl
