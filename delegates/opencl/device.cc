@@ -61,6 +61,7 @@ Result<DeviceInfo> Describe(const Driver& driver, cl_platform_id platform, cl_de
       .has_dot_products = has("cl_khr_integer_dot_product") || has("cl_arm_integer_dot_product_int8")};
   DeviceInfo device{described, platform, id};
   device.has_fast_local_memory = ask.Get<cl_device_local_mem_type>(CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
+  device.has_half_arithmetic = has("cl_khr_fp16");
   device.vector_width = ask.Count(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
   device.buffer_alignment = std::max(ask.Count(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1);
   const auto extents = ask.Get<std::array<size_t, 16>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);  // Three at least.

@@ -14,8 +14,9 @@ struct DeviceInfo : OpenClDevice {
   cl_platform_id platform = nullptr;
   cl_device_id id = nullptr;
   bool has_fast_local_memory = false;  // On the chip, and not a part of global memory.
-  int vector_width = 1;                // In floats.
-  size_t buffer_alignment = 1;         // In bytes, of a sub-buffer's start.
+  bool has_half_arithmetic = false;
+  int vector_width = 1;         // In floats.
+  size_t buffer_alignment = 1;  // In bytes, of a sub-buffer's start.
   std::array<size_t, 3> max_group_extents = {};
 
   // Differs wherever a compiled program or a tuning might not carry over.

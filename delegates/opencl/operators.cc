@@ -41,8 +41,8 @@ class Rows {
 void AddLayers(Rows& rows) {
   rows.Host({"CONV_2D"}, LowerConv, {kWeighted, {ConstantBias(), MaxWindow(ops::ConvWindow)}});
   rows.Host({"DEPTHWISE_CONV_2D"}, LowerDepthwiseConv, {kWeighted, {ConstantBias(), MaxWindow(ops::DepthwiseWindow)}});
-  rows.Host({"TRANSPOSE_CONV", "Convolution2DTransposeBias"}, LowerTransposedConv,
-            {kWeighted, {ConstantBias(), MaxPhases()}});
+  rows.Host({"TRANSPOSE_CONV"}, LowerTransposedConv, {kWeighted, {ConstantBias(), MaxPhases()}});
+  rows.Host({"Convolution2DTransposeBias"}, LowerTransposedConv, {kFloat, {MaxPhases()}});
   rows.Host({"FULLY_CONNECTED"}, LowerFullyConnected, {kWeighted, {ConstantBias()}});
   rows.Host({"BATCH_MATMUL"}, LowerBatchMatMul, {kWeighted});
 

@@ -15,7 +15,7 @@ constexpr uint64_t kLocalBytes = 16 << 10;
 
 // A GPU's work item is scalar, and four lanes fill a load. A processor gets the widest vector that wastes few lanes.
 int LanesFor(const DeviceInfo& device, int64_t columns) {
-  if (device.is_gpu || columns <= 4) return 4;
+  if (device.is_gpu) return 4;
   return columns % 16 == 0 || (columns % 8 != 0 && (columns % 16 > 8 || columns > 64)) || columns > 128 ? 16 : 8;
 }
 
@@ -28,11 +28,12 @@ bool CanCooperate(const DeviceInfo& device, const std::array<int, 2>& group) {
          static_cast<size_t>(x) <= device.max_group_extents[0] && static_cast<size_t>(y) <= device.max_group_extents[1];
 }
 
-// Tells each whether `columns` makes whole vectors, and drops repeats.
-Tilings Complete(const Tilings& tilings, int64_t columns) {
+// Drops repeats, and tells each whether `columns` makes whole vectors. That is a program of its own, so it must matter:
+// a GPU loads only aligned vectors at once, while a processor merely saves a branch.
+Tilings Complete(const Tilings& tilings, int64_t columns, bool whole_matters) {
   Tilings distinct;
   for (Tiling tiling : tilings) {
-    tiling.whole = columns % tiling.lanes == 0;
+    tiling.whole = whole_matters && columns % tiling.lanes == 0;
     if (std::ranges::count(distinct, tiling) == 0) distinct.push_back(tiling);
   }
   return distinct;
@@ -79,26 +80,28 @@ Tilings GpuProductTilings(const DeviceInfo& device, const ProductShape& shape) {
 
 Tilings VectorTilings(const DeviceInfo& device, int64_t columns) {
   const int lanes = LanesFor(device, columns);
-  return Complete({{lanes}, {lanes, 1, {4 * kGroupSize, 1}}, {8}}, columns);
+  return Complete({{lanes}, {lanes, 1, {4 * kGroupSize, 1}}, {8}}, columns, device.is_gpu);
 }
 
 Tilings TeamTilings(const DeviceInfo& device, int64_t columns, int64_t teams, int64_t vectors) {
   const Tiling alone = {LanesFor(device, columns)};
   const Tiling together = {.lanes = alone.lanes, .cooperates = true};
-  if (!CanCooperate(device, together.group) || vectors < kGroupSize / 4) return Complete({alone}, columns);
-  if (teams < ItemsToFill(device)) return Complete({together, alone}, columns);
-  return Complete({alone, together, {alone.lanes, 1, {4 * kGroupSize, 1}}}, columns);
+  if (!CanCooperate(device, together.group) || vectors < kGroupSize / 4)
+    return Complete({alone}, columns, device.is_gpu);
+  if (teams < ItemsToFill(device)) return Complete({together, alone}, columns, device.is_gpu);
+  return Complete({alone, together, {alone.lanes, 1, {4 * kGroupSize, 1}}}, columns, device.is_gpu);
 }
 
 Tilings DepthwiseTilings(const DeviceInfo& device, int64_t width, int64_t channels) {
   const int lanes = LanesFor(device, channels);
   const int rows = width == 1 ? 1 : device.is_gpu ? 2 : 4;
-  return Complete({{lanes, rows}, {lanes, rows, {4 * kGroupSize, 1}}, {lanes, 4}, {lanes, 1}, {8, 2}}, channels);
+  return Complete({{lanes, rows}, {lanes, rows, {4 * kGroupSize, 1}}, {lanes, 4}, {lanes, 1}, {8, 2}}, channels,
+                  /*whole_matters=*/true);
 }
 
 Tilings ProductTilings(const DeviceInfo& device, const ProductShape& shape) {
   return Complete(device.is_gpu ? GpuProductTilings(device, shape) : ProcessorProductTilings(device, shape),
-                  shape.columns);
+                  shape.columns, device.is_gpu);
 }
 
 }  // namespace allot::opencl

@@ -1,6 +1,6 @@
 allot_test(npu SOURCES npu/profile_test.cc npu/rules_test.cc npu/simulator_test.cc npu/timing_test.cc)
-allot_test(opencl SOURCES opencl/context_test.cc opencl/delegate_test.cc opencl/rules_test.cc LINKS allot_opencl_headers)
 allot_test(xnnpack SOURCES xnnpack/delegate_test.cc)
 allot_test(simd SOURCES simd/chains_test.cc simd/layers_test.cc)
 add_test(NAME simd_sse4 COMMAND simd_test --gtest_brief=1)
 set_tests_properties(simd_sse4 PROPERTIES ENVIRONMENT ALLOT_MAX_ISA=sse4)
+add_subdirectory(opencl)

@@ -1,7 +1,5 @@
 #include "tests/support/operator_cases.h"
 
-#include <functional>
-
 #include "core/ops/convolution.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
@@ -16,7 +14,7 @@
 #include "core/ops/reshape.h"
 #include "core/ops/resize.h"
 #include "core/ops/slicing.h"
-#include "tests/support/graph_builder.h"
+#include "tests/support/case_list.h"
 
 namespace allot::test {
 namespace {
@@ -24,35 +22,6 @@ namespace {
 using enum DataType;
 using ops::Activation;
 using ops::Padding;
-
-class Cases {
- public:
-  explicit Cases(DataType activations) : type(activations), kind(Spanning(activations, 2)) {}
-
-  // `build` gets an input of `shape`.
-  void Add(const Shape& shape, const std::function<void(GraphBuilder&, int)>& build) {
-    GraphBuilder builder(static_cast<uint32_t>(list.size()));
-    build(builder, builder.Input(kind, shape));
-    const std::string& op = builder.graph().source_operators.back().type;
-    list.push_back(
-        {op + " of " + ToString(shape) + " " + std::string(Name(type)) + ", case " + std::to_string(list.size()),
-         builder.Build()});
-  }
-
-  // An operator whose further inputs are lists of integers, and whose outputs are like its input.
-  void Steered(const std::string& op, const Shape& shape, const std::vector<std::vector<double>>& lists,
-               const std::any& attributes = {}, size_t outputs = 1) {
-    Add(shape, [&](GraphBuilder& b, int x) {
-      std::vector<int> inputs = {x};
-      for (const auto& numbers : lists) inputs.push_back(b.Ints(numbers));
-      b.MultiOp(op, inputs, std::vector(outputs, kind), attributes);
-    });
-  }
-
-  const DataType type;
-  const Kind kind;
-  std::vector<OperatorCase> list;
-};
 
 void AddLayers(Cases& cases) {
   struct Layer {
@@ -316,6 +285,7 @@ std::vector<OperatorCase> OperatorCases(DataType type) {
   for (const auto add : {AddBinary, AddReductions, AddMovement}) add(cases);
   if (type == kInt32) cases.Add({5, 27}, [](GraphBuilder& b, int x) { b.Op("CAST", {x}, Kind{}); });
   if (type == kFloat32) AddSequences(cases);
+  AddLogicAndIndexing(cases);
   return std::move(cases.list);
 }
 

@@ -32,8 +32,7 @@ kernel void depthwise(int items, global const INPUT* input, global const WEIGHT*
     }
   }
 
-  UNROLLED for (int p = 0; p < TILE_ROWS; ++p) {
-    if (first_x + p >= window.x.output) continue;
-    finish(results_of(sums[p], block, zero_points.s1), first_row + p, column, count, EPILOGUE_ARGUMENTS);
+  ROLLED for (int p = 0; p < min(TILE_ROWS, window.x.output - first_x); ++p) {
+    finish(results_of(take_first(sums), block, zero_points.s1), first_row + p, column, count, EPILOGUE_ARGUMENTS);
   }
 }

@@ -38,3 +38,11 @@ static Numbers results_of(Numbers sums, global const Block* block, int zero_poin
   return sums;
 #endif
 }
+
+// Takes a tile's first sums, and moves the others up. So one copy of the epilogue serves all rows, which is quicker
+// to compile, and yet no index is computed, which would force the sums out of their registers.
+static Numbers take_first(Numbers* sums) {
+  const Numbers first = sums[0];
+  UNROLLED for (int p = 1; p < TILE_ROWS; ++p) sums[p - 1] = sums[p];
+  return first;
+}

@@ -29,6 +29,7 @@ typedef struct Window Window;
 #define VECTOR(name) JOIN(name, LANES)
 #define CONVERT(type, vector) VECTOR(JOIN(convert_, type))(vector)
 #define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 
 typedef VECTOR(float) Floats;
 typedef VECTOR(int) Ints;

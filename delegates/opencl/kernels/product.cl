@@ -109,11 +109,12 @@ kernel void product(int items, global const INPUT* input, global const WEIGHT* w
     }
   }
 
+  if (!has_block) return;
   const Grid rows = slice->rows;
   const int column = slice->column + own_block * LANES;
-  UNROLLED for (int p = 0; p < TILE_ROWS; ++p) {
-    if (!has_block || tile[p].batch >= window.batch) continue;
-    finish(results_of(sums[p], block, zero_points.s1), position_in(rows, tile[p].batch, tile[p].y, tile[p].x), column,
-           size.columns - own_block * LANES, EPILOGUE_ARGUMENTS);
+  Pixel pixel = tile[0];
+  ROLLED for (int p = 0; p < TILE_ROWS && pixel.batch < window.batch; ++p, pixel = next_pixel(pixel, &window)) {
+    finish(results_of(take_first(sums), block, zero_points.s1), position_in(rows, pixel.batch, pixel.y, pixel.x),
+           column, size.columns - own_block * LANES, EPILOGUE_ARGUMENTS);
   }
 }

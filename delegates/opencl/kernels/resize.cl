@@ -16,7 +16,7 @@ typedef VECTOR(NUMBER) Numbers;
 
 static Numbers blend(Numbers low, Numbers high, Tap tap) { return low * (ONE - WEIGHT(tap)) + high * WEIGHT(tap); }
 
-static Numbers blend_in_row(global const INPUT* row, int channels, Tap x, int count) {
+static inline Numbers blend_in_row(global const INPUT* row, int channels, Tap x, int count) {
   return blend(CONVERT(NUMBER, LOAD(INPUT, row + x.low * channels, count)),
                CONVERT(NUMBER, LOAD(INPUT, row + x.high * channels, count)), x);
 }

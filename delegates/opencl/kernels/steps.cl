@@ -1,7 +1,8 @@
 // How product.cl sums along the input's channels. The host defines:
 //
-//   STEP  how many channels it takes at once: 1 or 4
-//   DOT   whether a step is one dot product of four int8 for each lane, whose weights then lie side by side
+//   STEP    how many channels it takes at once: 1 or 4
+//   DOT     whether a step is one dot product of four int8 for each lane, whose weights then lie side by side
+//   HALVES  whether a step's four products are made and added in fp16, before they join the float32 sums
 
 #if DOT
 
@@ -27,6 +28,28 @@ static Numbers multiply_add(Numbers sums, Inputs inputs, const Weights* weights)
   int products[LANES];
   UNROLLED for (int lane = 0; lane < LANES; ++lane) products[lane] = DOT_PRODUCT(inputs, weights->lanes[lane]);
   return sums + VECTOR(vload)(0, products);
+}
+
+#elif HALVES
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+typedef half4 Inputs;
+typedef struct {
+  VECTOR(half) terms[4];
+} Weights;
+
+static Inputs inputs_at(global const half* from, int zero_point) { return convert_half4(READ_FOUR(half, from)); }
+
+static Weights weights_at(global const half* from, global const Block* block) {
+  Weights weights;
+  UNROLLED for (int i = 0; i < 4; ++i) weights.terms[i] = CONVERT(half, LOAD_ALIGNED(half, from + i * LANES));
+  return weights;
+}
+
+static Numbers multiply_add(Numbers sums, Inputs inputs, const Weights* weights) {
+  return sums + CONVERT(float, inputs.x * weights->terms[0] + inputs.y * weights->terms[1] +
+                                   inputs.z * weights->terms[2] + inputs.w * weights->terms[3]);
 }
 
 #else

@@ -43,7 +43,7 @@ Launch Copy(const DeviceInfo& device, const Array& from, const Array& to, const 
   Tiling tiling = {.lanes = device.is_gpu ? 4 : 16};
   const int64_t first_from = region.from * words.count;
   const int64_t first_to = region.to * words.count;
-  tiling.whole = !converts && AlignedRun(loops, first_from, first_to) % tiling.lanes == 0;
+  tiling.whole = device.is_gpu && !converts && AlignedRun(loops, first_from, first_to) % tiling.lanes == 0;
   const int64_t length = loops.row().count;
   return {{{"copy", {kCopy}}, tiling, {{"INPUT", words.from}, {"OUTPUT", words.to}, {"THROUGH_TABLE", converts}}},
           {loops.element_count() / length * tiling.VectorsIn(length)},

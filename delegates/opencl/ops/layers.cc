@@ -1,6 +1,7 @@
 // Layers with weights. All but depthwise convolutions are slices for one kernel, product.cl.
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include "core/error.h"
 #include "core/ops/convolution.h"
@@ -42,9 +43,8 @@ struct Layer {
   Launches preparation = {};
 };
 
-// Adds what both kernels have: the packed weights, the first arguments and the epilogue.
-Result<Launches> Complete(const Step& step, Layer layer, Launch launch, bool uses_dot_products) {
-  ALLOT_ASSIGN(PackedLayer packed, Pack(step, layer.weights, launch.program.tiling, uses_dot_products));
+// Adds what both kernels have: the first arguments, the epilogue, and the launches that they wait for.
+Result<Launches> Complete(const Step& step, const Layer& layer, PackedLayer packed, Launch launch) {
   packed.macros.emplace_back("INPUT", layer.input.type);
   packed.arguments.insert(packed.arguments.begin(), layer.input.memory);
   std::ranges::move(packed.macros, std::back_inserter(launch.program.macros));
@@ -60,7 +60,7 @@ Result<Launches> Complete(const Step& step, Layer layer, Launch launch, bool use
   }
   result = epilogue.Limit(result, ops::ClampRange(layer.activation), output);
   ALLOT_ASSIGN(Launches launches, std::move(epilogue).Finish(result, std::move(launch)));
-  for (const Launches* before : {&packed.packing, &layer.preparation})
+  for (const Launches* before : {&std::as_const(packed.packing), &layer.preparation})
     launches.insert(launches.begin(), before->begin(), before->end());
   return launches;
 }
@@ -80,14 +80,18 @@ Result<Launches> Multiply(Step& step, Layer layer) {
   // A processor broadcasts single inputs from memory at no cost, and a GPU wants few and wide loads.
   const bool in_fours = step.device().is_gpu && layer.depth % 4 == 0;
   const bool dot = in_fours && step.device().has_dot_products && SuitsDotProducts(step.node());
+  ALLOT_ASSIGN(PackedLayer packed, Pack(step, layer.weights, tiling, dot));
+  const bool halves = in_fours && step.device().has_half_arithmetic && step.allows_halves() &&
+                      layer.input.type == DataType::kFloat16 && packed.type == DataType::kFloat16;
   const Table padding(
       std::vector(layer.depth * ElementSize(layer.input.type), static_cast<uint8_t>(ToAffine(input).zero_point)));
   const Product size = {static_cast<int>(layer.depth), static_cast<int>(columns),
                         static_cast<int>(layer.weights.terms.count)};
-  Launch launch = {{{"product", {kLayer, kSteps, kProduct}}, tiling, {{"STEP", in_fours ? 4 : 1}, {"DOT", dot}}},
-                   {tiling.VectorsIn(columns), DivideUp(pixels, tiling.rows), slices},
-                   {padding, Table(std::move(layer.slices)), Value(size)}};
-  return Complete(step, std::move(layer), std::move(launch), dot);
+  Launch launch = {
+      {{"product", {kLayer, kSteps, kProduct}}, tiling, {{"STEP", in_fours ? 4 : 1}, {"DOT", dot}, {"HALVES", halves}}},
+      {tiling.VectorsIn(columns), DivideUp(pixels, tiling.rows), slices},
+      {padding, Table(std::move(layer.slices)), Value(size)}};
+  return Complete(step, layer, std::move(packed), std::move(launch));
 }
 
 // The first group of a convolution.
@@ -171,13 +175,13 @@ Result<Launches> LowerDepthwiseConv(Step& step) {
   }
   const Tiling tiling = step.Choose(DepthwiseTilings(step.device(), window.x.output, channels));
   const int64_t tiles = window.batch * window.y.output * DivideUp(window.x.output, tiling.rows);
+  const Layer layer = {step.input(),
+                       {.sets = {1, 0}, .columns = {channels, 1}, .terms = taps},
+                       step.node().attrs<ops::ConvAttrs>().activation};
+  ALLOT_ASSIGN(PackedLayer packed, Pack(step, layer.weights, tiling, /*for_dot_products=*/false));
   return Complete(
-      step,
-      {step.input(),
-       {.sets = {1, 0}, .columns = {channels, 1}, .terms = taps},
-       step.node().attrs<ops::ConvAttrs>().activation},
-      {{{"depthwise", {kLayer, kDepthwise}}, tiling}, {tiles * tiling.VectorsIn(channels)}, {Value(ToWindow(window))}},
-      /*uses_dot_products=*/false);
+      step, layer, std::move(packed),
+      {{{"depthwise", {kLayer, kDepthwise}}, tiling}, {tiles * tiling.VectorsIn(channels)}, {Value(ToWindow(window))}});
 }
 
 Result<Launches> LowerTransposedConv(Step& step) {

@@ -90,8 +90,7 @@ int64_t SumOfCodes(const Bytes& codes, DataType type, int64_t first, WeightLayou
 
 // Weights that are computed have no known sums, and the pixels of a transposed convolution use only some of them.
 bool CentersInput(const NodeView& node) {
-  const bool is_transposed = node.type() == "TRANSPOSE_CONV" || node.def().custom;
-  return IsCodeType(ops::DataOf(node).type) && (!node.input(1).constant || is_transposed);
+  return IsCodeType(ops::DataOf(node).type) && (!node.input(1).constant || node.type() == "TRANSPOSE_CONV");
 }
 
 // Unless the kernel centers the input, the biases make up for its zero point.
@@ -152,7 +151,7 @@ Result<PackedLayer> Pack(const Step& step, const WeightLayout& layout, const Til
   ALLOT_REQUIRE(blocking.size() <= kMaxTensorBytes, kDevice, "the packed weights have too many elements");
   ALLOT_ASSIGN(const Bytes values, weights.constant ? weights.Values() : Bytes());
 
-  PackedLayer layer;
+  PackedLayer layer{};
   Array packed = step.input(1);
   if (weights.constant) {
     packed = PackConstant(blocking, values, weights.type, step.allows_halves());
@@ -164,6 +163,7 @@ Result<PackedLayer> Pack(const Step& step, const WeightLayout& layout, const Til
   ALLOT_ASSIGN(const Table blocks, PackBlocks(node, blocking, values));
 
   const bool quantized = IsCodeType(input.type);
+  layer.type = packed.type;
   layer.macros = {{"WEIGHT", packed.type},
                   {"NUMBER", NumberType(input.type)},
                   {"QUANTIZED", quantized},

@@ -17,9 +17,10 @@ struct WeightLayout {
 };
 
 struct PackedLayer {
-  Launches packing;  // For weights that are computed at run time.
-  std::vector<Macro> macros;
-  std::vector<Argument> arguments;  // The weights, the blocks and the zero points.
+  DataType type;          // Of the packed weights.
+  Launches packing = {};  // For weights that are computed at run time.
+  std::vector<Macro> macros = {};
+  std::vector<Argument> arguments = {};  // The weights, the blocks and the zero points.
 };
 
 // Whether the sums of the node are of int8 times int8, with nothing to subtract from either.

@@ -6,12 +6,13 @@
 
 #include "core/ops/convolution.h"
 #include "core/ops/elementwise.h"
+#include "core/ops/gather.h"
 #include "core/ops/joining.h"
 #include "core/ops/matrix.h"
 #include "core/ops/pooling.h"
 #include "core/ops/reduction.h"
+#include "tests/delegates/opencl/on_device.h"
 #include "tests/support/conformance.h"
-#include "tests/support/running.h"
 #include "tests/support/status_matchers.h"
 
 namespace allot::test {
@@ -22,28 +23,10 @@ using ops::Activation;
 using ops::Padding;
 using testing::ElementsAre;
 
-// Fails the test unless the whole model runs on the device, as one segment.
-std::vector<Values> RunOnDevice(Session& session) {
-  std::vector<Values> outputs = RunAndRead(session);
-  EXPECT_THAT(SegmentDelegates(session.plan()), ElementsAre("opencl"));
-  return outputs;
-}
-
-std::vector<Values> RunOnDevice(const Model& model, const std::vector<std::vector<double>>& inputs) {
+std::vector<Values> Compute(const Model& model, const std::vector<std::vector<double>>& inputs) {
   Session session = ValueOf(Session::Create(model, On({"opencl"})));
   SetInputs(session, inputs);
   return RunOnDevice(session);
-}
-
-// The second run would show a constant that the first one overwrote.
-void ExpectThePortableKernelsBits(const Model& model) {
-  Session session = ValueOf(Session::Create(model, On({"opencl"})));
-  for (const uint32_t seed : {1, 2}) {
-    SetRandomInputs(session, seed);
-    const std::vector<Values> outputs = RunOnDevice(session);
-    const std::vector<Values> expected = RunRandomly(model, On({"none"}), seed);
-    for (size_t i = 0; i < outputs.size(); ++i) EXPECT_EQ(LargestDifference(outputs[i], expected[i]), 0) << i;
-  }
 }
 
 TEST(OpenCl, MatchesThePortableKernels) { ExpectConformance(On({"opencl"})); }
@@ -64,7 +47,7 @@ TEST(OpenCl, RunsAQuantizedNetworkBitForBit) {
     const int most = b.Op("MAX_POOL_2D", {average}, ops::PoolAttrs{Padding::kSame, {2, 2}, {3, 3}});
     const int logits = b.Layer("FULLY_CONNECTED", most, {21, 38}, ops::FullyConnectedAttrs{});
     const int joined = b.Op("CONCATENATION", {sum, grouped}, ops::AxisAttrs{3});
-    ExpectThePortableKernelsBits(b.Build({logits, joined, sum, mean, average}));
+    ExpectRightOnDevice(b.Build({logits, joined, sum, mean, average}));
   }
 }
 
@@ -77,7 +60,7 @@ TEST(OpenCl, RequantizesByAnyFactorBitForBit) {
   for (const float scale : {0x1p-40F, 0x1p-20F, 0.3F, 1.0F, 2.0F, 128.0F, 0x1p31F, 0x1p40F}) {
     products.push_back(b.Op("MUL", {x, y}, Quantized(kInt8, scale, 3)));
   }
-  ExpectThePortableKernelsBits(b.Build(products));
+  ExpectRightOnDevice(b.Build(products));
 }
 
 TEST(OpenCl, MovesElementsOfEverySize) {
@@ -88,38 +71,38 @@ TEST(OpenCl, MovesElementsOfEverySize) {
     const int reversed = b.Op("REVERSE_V2", {b.Input({type}, {3, 21}), b.Ints({1})});
     const int padded = b.Op("PAD", {reversed, b.Ints({1, 0, 0, 2})});
     const int filled = b.Op("PADV2", {padded, b.Ints({0, 1, 1, 0}), b.Input({type}, {})});
-    ExpectThePortableKernelsBits(b.Build({tiled, filled}));
+    ExpectRightOnDevice(b.Build({tiled, filled}));
   }
 }
 
 TEST(OpenCl, JoinsAnEmptyConstant) {
   GraphBuilder b;
   b.Op("CONCATENATION", {b.Ints({}), b.Input({kInt32}, {2})}, ops::AxisAttrs{});
-  EXPECT_THAT(RunOnDevice(b.Build(), {{4, 5}})[0].numbers, ElementsAre(4, 5));
+  EXPECT_THAT(Compute(b.Build(), {{4, 5}})[0].numbers, ElementsAre(4, 5));
 }
 
 TEST(OpenCl, WrapsInt32Around) {
   GraphBuilder b;
   b.Op("ADD", {b.Input({kInt32}, {2}), b.Ints({1})});
-  EXPECT_THAT(RunOnDevice(b.Build(), {{INT32_MAX - 1, INT32_MAX}})[0].numbers, ElementsAre(INT32_MAX, INT32_MIN));
+  EXPECT_THAT(Compute(b.Build(), {{INT32_MAX - 1, INT32_MAX}})[0].numbers, ElementsAre(INT32_MAX, INT32_MIN));
 }
 
 TEST(OpenCl, QuantizesHalvesAwayFromZeroAndSaturates) {
   GraphBuilder b;
   b.Op("QUANTIZE", {b.Input({}, {5})}, Quantized(kInt8, 2, 10));
-  EXPECT_THAT(RunOnDevice(b.Build(), {{1, -1, 1e30, -INFINITY, NAN}})[0].numbers, ElementsAre(11, 9, 127, -128, -128));
+  EXPECT_THAT(Compute(b.Build(), {{1, -1, 1e30, -INFINITY, NAN}})[0].numbers, ElementsAre(11, 9, 127, -128, -128));
 }
 
 TEST(OpenCl, KeepsNanThroughAFusedActivation) {
   GraphBuilder b;
   b.Op("ADD", {b.Input({}, {3}), b.Constant({}, {}, {1})}, ops::ArithmeticAttrs{Activation::kRelu6});
-  EXPECT_THAT(RunOnDevice(b.Build(), {{NAN, INFINITY, -2}})[0].numbers, ElementsAre(testing::IsNan(), 6, 0));
+  EXPECT_THAT(Compute(b.Build(), {{NAN, INFINITY, -2}})[0].numbers, ElementsAre(testing::IsNan(), 6, 0));
 }
 
 TEST(OpenCl, SumsFloatsWithoutLosingSmallTerms) {
   GraphBuilder b;
   b.Op("SUM", {b.Input({}, {2, 3}), b.Ints({1})}, ops::ReduceAttrs{});
-  EXPECT_THAT(RunOnDevice(b.Build(), {{1e10, 1, -1e10, 1, INFINITY, 1}})[0].numbers, ElementsAre(1, INFINITY));
+  EXPECT_THAT(Compute(b.Build(), {{1e10, 1, -1e10, 1, INFINITY, 1}})[0].numbers, ElementsAre(1, INFINITY));
 }
 
 TEST(OpenCl, TakesConstantsStoredAsHalves) {
@@ -129,7 +112,7 @@ TEST(OpenCl, TakesConstantsStoredAsHalves) {
   };
   const int conv = b.Op("CONV_2D", {b.Input({}, {1, 1, 1, 2}), halves({1, 1, 1, 2}, {0.5, -3})}, ops::ConvAttrs{});
   b.Op("MUL", {conv, halves({1}, {0.25})});
-  EXPECT_THAT(RunOnDevice(b.Build(), {{4, 1}})[0].numbers, ElementsAre(-0.25));
+  EXPECT_THAT(Compute(b.Build(), {{4, 1}})[0].numbers, ElementsAre(-0.25));
 }
 
 TEST(OpenCl, CompilesOnSeveralThreadsAndItsKernelsOutliveIt) {
@@ -138,7 +121,7 @@ TEST(OpenCl, CompilesOnSeveralThreadsAndItsKernelsOutliveIt) {
   Graph graph = ValueOf(b.BuildModule()).graphs[0];
   graph.tensors[graph.outputs[0]].shape = {1};
 
-  auto delegate = opencl::MakeDelegate(/*any_device=*/true);
+  auto delegate = opencl::MakeDelegate({.any_device = true});
   ASSERT_TRUE(Succeeds(delegate->Open()));
   ParallelFor serial;
   std::array<std::future<Result<Kernel>>, 4> kernels;
@@ -163,6 +146,70 @@ TEST(OpenCl, AHugeValueDoesNotDisturbTheSinesBesideIt) {
     b.Op(op, {b.Input({}, {3})});
     const std::vector<std::vector<double>> inputs = {{0.001, 1e30, -0.004}};
     EXPECT_LT(LargestDifference(RunWith(b.Build(), inputs, On({"opencl"}))[0], RunWith(b.Build(), inputs)[0]), 1e-6);
+  }
+}
+
+TEST(OpenCl, ReportsABadIndexAndRunsOnAfterIt) {
+  GraphBuilder b;
+  b.Op("GATHER", {b.Constant({}, {3}, {10, 20, 30}), b.Input({kInt64}, {2})}, ops::GatherAttrs{});
+  Session session = ValueOf(Session::Create(b.Build(), On({"opencl"})));
+  for (const double index : {-1.0, 3.0, 0x1p32}) {
+    SetInputs(session, {{0, index}});
+    const Status status = session.Run();
+    ASSERT_TRUE(FailsWith(status, "an index is out of range for the dimensions [3]"));
+    EXPECT_EQ(status.error().code, ErrorCode::kInvalidInput);
+  }
+  SetInputs(session, {{2, 0}});
+  EXPECT_THAT(RunOnDevice(session)[0].numbers, ElementsAre(30, 10));
+}
+
+TEST(OpenCl, DividesIntegersAsThePortableKernelsDo) {
+  GraphBuilder b;
+  const int x = b.Op("SUB", {b.Input({kInt32}, {7, 3}), b.Ints({6})});
+  const int divisors = b.Ints({1, 2, 3});
+  ExpectRightOnDevice(
+      b.Build({b.Op("DIV", {x, divisors}), b.Op("FLOOR_DIV", {x, divisors}), b.Op("FLOOR_MOD", {x, divisors})}));
+}
+
+TEST(OpenCl, FloorsAQuotientJustBelowAWholeNumber) {
+  GraphBuilder b;
+  b.Op("FLOOR_DIV", {b.Input({}, {5}), b.Input({}, {5})});
+  EXPECT_THAT(Compute(b.Build(), {{1, -6, 6, 1, -1e-9}, {0.1, 3, -3, 0, 1}})[0].numbers,
+              ElementsAre(9, -2, -2, INFINITY, -1));
+}
+
+TEST(OpenCl, CombinesAndReducesBooleans) {
+  GraphBuilder b;
+  const int x = b.Input({kBool}, {9, 3});
+  const int either = b.Op("LOGICAL_OR", {x, b.Op("LOGICAL_AND", {b.Input({kBool}, {9, 1}), b.Input({kBool}, {3})})});
+  ExpectRightOnDevice(b.Build({b.Op("REDUCE_ALL", {either, b.Ints({1})}, ops::ReduceAttrs{}),
+                               b.Op("REDUCE_ANY", {x, b.Ints({1})}, ops::ReduceAttrs{})}));
+}
+
+TEST(OpenCl, ConvolvesWithWeightsThatAreComputed) {
+  GraphBuilder b;
+  const Kind kind = Spanning(kUInt8, 1);
+  const int x = b.Input(kind, {1, 4, 5, 6});
+  ExpectRightOnDevice(
+      b.Build({b.Op("CONV_2D", {x, b.Input(kind, {18, 2, 3, 3})}, Spanning(kUInt8, 4), ops::ConvAttrs{}),
+               b.Op("DEPTHWISE_CONV_2D", {x, b.Input(kind, {1, 3, 3, 6})}, ops::ConvAttrs{})}));
+}
+
+TEST(OpenCl, StoresFloatsAsHalvesOnlyWhenAllowedAndSumsInFloat32) {
+  GraphBuilder b;
+  const int padded = b.Op("PAD", {b.Input({}, {3}), b.Ints({1, 0})});
+  const Model model =
+      b.Build({b.Op("REVERSE_V2", {padded, b.Ints({0})}), b.Op("SUM", {padded, b.Ints({0})}, ops::ReduceAttrs{})});
+  for (const bool halves : {false, true}) {
+    Options options = On({"opencl"});
+    options.allow_fp16 = halves;
+    Session session = ValueOf(Session::Create(model, options));
+    SetInputs(session, {{60'000, 60'000, 2049}});
+    const std::vector<Values> outputs = RunOnDevice(session);
+    const double stored = halves ? 2048 : 2049;
+    EXPECT_THAT(outputs[0].numbers, ElementsAre(stored, 60'000, 60'000, 0));
+    EXPECT_THAT(outputs[1].numbers, ElementsAre(120'000 + stored));
+    EXPECT_EQ(session.plan().nodes[0].precision, halves ? Precision::kFloat16 : Precision::kFloat32);
   }
 }
 

@@ -1,7 +1,5 @@
 #include "core/ops/convolution.h"
-#include "core/ops/joining.h"
 #include "core/ops/matrix.h"
-#include "core/ops/normalization.h"
 #include "core/ops/pooling.h"
 #include "core/ops/reduction.h"
 #include "tests/support/running.h"
@@ -26,32 +24,38 @@ std::vector<std::string> BrokenBy(const std::string& type, const Kind& from, con
   return Broken(b);
 }
 
-TEST(OpenClRules, LimitRankAndSize) {
+TEST(OpenClRules, LimitTheSize) {
   const Kind codes = Spanning(kInt8, 1);
   const auto broken = [&](const Shape& shape) { return BrokenBy("RELU", codes, shape, codes); };
-  EXPECT_THAT(broken(Shape(6, 2)), IsEmpty());
-  EXPECT_THAT(broken(Shape(7, 2)), ElementsAre("rank.max"));
+  EXPECT_THAT(broken(Shape(8, 2)), IsEmpty());
   EXPECT_THAT(broken({3, 1}), IsEmpty());
   EXPECT_THAT(broken({3, 0}), ElementsAre("tensor.empty"));
   EXPECT_THAT(broken({1 << 30}), IsEmpty());
   EXPECT_THAT(broken({(1 << 30) + 1}), ElementsAre("tensor.size"));
 }
 
-TEST(OpenClRules, WantConstantWeightsAndBias) {
-  const std::tuple<const char*, Shape, std::any> layers[] = {{"CONV_2D", {2, 1, 1, 2}, ops::ConvAttrs{}},
-                                                             {"DEPTHWISE_CONV_2D", {1, 1, 1, 2}, ops::ConvAttrs{}},
-                                                             {"FULLY_CONNECTED", {2, 2}, ops::FullyConnectedAttrs{}}};
-  for (const auto& [type, shape, attributes] : layers) {
-    SCOPED_TRACE(type);
+TEST(OpenClRules, WantAQuantizedBiasConstant) {
+  const auto broken = [](DataType type, DataType bias) {
     GraphBuilder b;
-    const int x = b.Input({}, {1, 4, 4, 2});
-    b.Op(type, {x, b.RandomConstant({}, shape), b.RandomConstant({}, {2})}, attributes);
-    EXPECT_THAT(Broken(b), IsEmpty());
-    b.Op(type, {x, b.Input({}, shape)}, attributes);
-    EXPECT_THAT(Broken(b), ElementsAre("weights.constant"));
-    b.Op(type, {x, b.RandomConstant({}, shape), b.Input({}, {2})}, attributes);
-    EXPECT_THAT(Broken(b), ElementsAre("weights.constant"));
-  }
+    const Kind kind = Spanning(type, 1);
+    b.Op("FULLY_CONNECTED", {b.Input(kind, {1, 2}), b.Input(kind, {3, 2}), b.Input({bias}, {3})},
+         ops::FullyConnectedAttrs{});
+    return Broken(b);
+  };
+  EXPECT_THAT(broken(kFloat32, kFloat32), IsEmpty());
+  EXPECT_THAT(broken(kInt8, kInt32), ElementsAre("bias.constant"));
+}
+
+TEST(OpenClRules, LimitTheStrideOfATransposedConvolution) {
+  const auto broken = [](int64_t stride) {
+    GraphBuilder b;
+    b.Op("Convolution2DTransposeBias",
+         {b.Input({}, {1, 2, 2, 1}), b.RandomConstant({}, {1, 1, 1, 1}), b.RandomConstant({}, {1})},
+         ops::ConvAttrs{.stride = {1, stride}});
+    return Broken(b);
+  };
+  EXPECT_THAT(broken(128), IsEmpty());
+  EXPECT_THAT(broken(129), ElementsAre("stride.max"));
 }
 
 TEST(OpenClRules, LimitTheWindow) {
@@ -78,6 +82,8 @@ TEST(OpenClRules, LimitSumsOfCodesOnly) {
   };
   EXPECT_THAT(broken(kUInt8, kMaxTerms), IsEmpty());
   EXPECT_THAT(broken(kUInt8, kMaxTerms + 1), ElementsAre("reduce.terms"));
+  EXPECT_THAT(broken(kInt16, kMaxTerms / 256), IsEmpty());
+  EXPECT_THAT(broken(kInt16, kMaxTerms / 256 + 1), ElementsAre("reduce.terms"));
   EXPECT_THAT(broken(kFloat32, kMaxTerms + 1), IsEmpty());
 }
 
@@ -90,30 +96,37 @@ TEST(OpenClRules, WantOneScaleInConversions) {
   EXPECT_THAT(BrokenBy("DEQUANTIZE", per_axis, {2}, {}), ElementsAre("quantization.per_tensor"));
 }
 
-TEST(OpenClRules, RefuseInt16OnEitherSide) {
-  const Kind narrow = Spanning(kInt8, 1);
-  const Kind wide = Spanning(kInt16, 1);
-  EXPECT_THAT(BrokenBy("QUANTIZE", Spanning(kUInt8, 1), {2}, narrow), IsEmpty());
-  EXPECT_THAT(BrokenBy("QUANTIZE", wide, {2}, narrow), ElementsAre("quantization.8bit"));
-  EXPECT_THAT(BrokenBy("SOFTMAX", narrow, {2}, narrow, ops::SoftmaxAttrs{}), IsEmpty());
-  EXPECT_THAT(BrokenBy("SOFTMAX", narrow, {2}, wide, ops::SoftmaxAttrs{}), ElementsAre("quantization.8bit"));
+TEST(OpenClRules, RefuseTypesThatNoFormulaHas) {
+  EXPECT_THAT(BrokenBy("QUANTIZE", Spanning(kInt16, 1), {2}, Spanning(kInt8, 1)), IsEmpty());
+  EXPECT_THAT(BrokenBy("QUANTIZE", Quantized(kInt32, 1), {2}, Spanning(kInt8, 1)), ElementsAre("quantization.bits"));
+  EXPECT_THAT(BrokenBy("CAST", {}, {2}, {kBool}), IsEmpty());
+  EXPECT_THAT(BrokenBy("CAST", {}, {2}, {kUInt32}), ElementsAre("cast.result"));
+
+  GraphBuilder b;
+  b.Op("ADD", {b.Input({kInt16}, {2}), b.Input({kInt16}, {2})});
+  EXPECT_THAT(Broken(b), ElementsAre("quantization.present"));
+  b.Op("EMBEDDING_LOOKUP", {b.Input({kInt32}, {2}), b.RandomConstant(Spanning(kInt8, 1), {3, 2})}, Kind{});
+  EXPECT_THAT(Broken(b), testing::Contains("table.type"));
 }
 
-TEST(OpenClRules, RequantizeOnlyBytesWhenJoining) {
-  const auto broken = [](DataType type, float second_peak) {
-    GraphBuilder b;
-    b.Op("CONCATENATION", {b.Input(Spanning(type, 1), {2}), b.Input(Spanning(type, second_peak), {2})},
-         ops::AxisAttrs{});
-    return Broken(b);
-  };
-  EXPECT_THAT(broken(kInt8, 2), IsEmpty());
-  EXPECT_THAT(broken(kInt16, 1), IsEmpty());
-  EXPECT_THAT(broken(kInt16, 2), ElementsAre("quantization.same"));
+TEST(OpenClRules, WantAnIntegerDivisorKnownToBePositive) {
+  GraphBuilder b;
+  const int x = b.Input({kInt32}, {2});
+  b.Op("DIV", {x, b.Ints({1, 2})});
+  EXPECT_THAT(Broken(b), IsEmpty());
+  b.Op("DIV", {x, b.Ints({1, 0})});
+  EXPECT_THAT(Broken(b), ElementsAre("divisor.positive"));
+  b.Op("FLOOR_MOD", {x, x});
+  EXPECT_THAT(Broken(b), ElementsAre("divisor.positive"));
 }
 
-TEST(OpenClRules, TakeExpOnlyInFloat) {
-  EXPECT_THAT(BrokenBy("EXP", {}, {2}, {}), IsEmpty());
-  EXPECT_THAT(BrokenBy("EXP", Spanning(kInt8, 1), {2}, Spanning(kInt8, 3)), ElementsAre("precision.unsupported"));
+TEST(OpenClRules, LimitTheOperandsOfASum) {
+  GraphBuilder b;
+  const int x = b.Input({}, {2});
+  b.Op("ADD_N", std::vector(12, x));
+  EXPECT_THAT(Broken(b), IsEmpty());
+  b.Op("ADD_N", std::vector(13, x));
+  EXPECT_THAT(Broken(b), ElementsAre("inputs.max"));
 }
 
 }  // namespace
