@@ -1,9 +1,7 @@
 import json
 import math
 
-from harness import EXAMPLE, MODEL, SCENE, CliTest
-
-NO_DRIVER = {"ALLOT_OPENCL_LIBRARY": "/no/such/libOpenCL.so"}
+from harness import EXAMPLE, MODEL, NO_DRIVER, SCENE, CliTest
 
 
 def overlap(a, b):

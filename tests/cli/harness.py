@@ -12,6 +12,7 @@ ALLOT = os.environ.get("ALLOT", "build/allot")
 EXAMPLE = Path("examples/shapes_detector")
 MODEL = EXAMPLE / "model.tflite"
 SCENE = EXAMPLE / "scene.png"
+NO_DRIVER = {"ALLOT_OPENCL_LIBRARY": "/no/such/libOpenCL.so"}
 LOG_LINE = re.compile(r"([EWID]) RKNN: \[\d\d:\d\d:\d\d\.\d\d\d\] (.*)")
 
 

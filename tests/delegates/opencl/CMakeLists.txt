@@ -12,8 +12,10 @@ allot_test(opencl LINKS allot_opencl_headers fake_opencl SOURCES
   on_device.cc
   rules_test.cc
   tilings_test.cc)
-# Unless told not to, PoCL compiles each kernel once more for the size of its work groups.
-set_tests_properties(opencl PROPERTIES ENVIRONMENT "GTEST_FILTER=-*Tilings*;POCL_WORK_GROUP_SPECIALIZATION=0")
+# PoCL takes most of a second for a program, so the tests with hundreds are left to Oclgrind and to scripts/check-gpu.
+# Unless told not to, it compiles each once more for the size of its work groups.
+set_tests_properties(opencl PROPERTIES ENVIRONMENT
+  "GTEST_FILTER=-*Tilings*:OpenCl.MatchesThePortableKernels;POCL_WORK_GROUP_SPECIALIZATION=0")
 
 # Oclgrind simulates a GPU, and reports stray accesses and races. Version 21.10 cannot load optimized kernels.
 find_library(ALLOT_OCLGRIND oclgrind-rt PATH_SUFFIXES oclgrind)
