@@ -11,7 +11,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +18,7 @@ from typing import Any
 
 import networks
 import numpy as np
+import tomllib
 from scipy.optimize import least_squares
 
 ROOT = Path(__file__).resolve().parent.parent

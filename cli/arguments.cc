@@ -26,15 +26,6 @@ Status ParseSeed(const std::string& text, uint64_t& seed) {
   return {};
 }
 
-// A node's name may hold an equals sign, and a delegate's does not.
-Status ParsePin(const std::string& text, std::vector<Pin>& pins) {
-  const size_t equals = text.rfind('=');
-  ALLOT_REQUIRE(equals != std::string::npos && equals > 0 && equals + 1 < text.size(), kInvalidArgument,
-                "'{}' is not PATTERN=DELEGATE", text);
-  pins.push_back({text.substr(0, equals), text.substr(equals + 1)});
-  return {};
-}
-
 }  // namespace
 
 Flag ModelArguments::Declare(Flags& flags) {
@@ -108,7 +99,7 @@ void PlacementArguments::Declare(Flags& flags, bool many_plans) {
       "Default priority with --delegates or --npu, and otherwise cost");
   flags
       .Parsed(
-          "--pin", "GLOB=DELEGATE", [this](const std::string& text) { return ParsePin(text, options.pins); },
+          "--pin", "GLOB=DELEGATE", [this](const std::string& text) { return SetOption(options, "pin", text); },
           "Force an operator type or a node name onto a delegate")
       .Repeatable();
   flags.Integer("--max-segments", options.max_segments, 0, std::numeric_limits<int>::max(),
@@ -122,6 +113,7 @@ void PlacementArguments::Declare(Flags& flags, bool many_plans) {
   flags.Text("--save-plan", "FILE", save_plan, many_plans ? "Save the fastest plan" : "Save the plan");
   flags.Text("--tuning", "FILE|none", options.tuning, "Measured costs. Default: those in the cache folder");
   flags.Text("--cache-dir", "DIR", options.cache_dir, "Default: allot in the user's cache folder");
+  flags.Switch("--cache-weights", options.cache_weights, "Keep packed weights in the cache folder, for later starts");
   flags.Switch("--no-optimize", [this](int /*times*/) { options.optimize = false; }, "Fold, remove and fuse nothing");
   flags.Integer("--threads", options.threads, 1, 256, "Default: by the model's size, up to 4");
   flags.Text("--signature", "KEY", options.signature, "Use this signature, and its names for inputs and outputs");

@@ -46,10 +46,11 @@ class ExplainCommand final : public Command {
     flags.Switch("--operators", sections_.operators, "List every operator and segment");
     flags.Switch("--layers", sections_.layers, "Add RKNN's layer table and time ranking");
     flags.Switch("--audit", sections_.audit, "Add the quantization audit: tiers, float breaks and shared scales");
+    flags.Switch("--memory", sections_.memory, "Add the arena's plan, and what is alive at its peak");
     flags.Text("--csv", "FILE", csv_, "Write a record of every refused node");
     flags.Text("--html", "FILE", html_, "Write a page with the graph, the timeline and the causes");
     vendor_log_.Declare(flags, {"--save-plan", "--budget-ms", "--baseline", "--all", "--operators", "--layers",
-                                "--audit", "--csv", "--html"});
+                                "--audit", "--memory", "--csv", "--html"});
   }
 
   Status Execute(const Log& log) override {

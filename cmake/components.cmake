@@ -10,9 +10,10 @@ endfunction()
 # allot_component(NAME IN library SOURCES files... [LINKS third-party targets...])
 function(allot_component name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "IN" "SOURCES;LINKS")
-  add_library(${name} OBJECT ${arg_SOURCES})
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE allot_settings ${arg_LINKS})
   target_link_libraries(${arg_IN} PRIVATE ${name})
+  set_property(TARGET ${arg_IN} APPEND PROPERTY ALLOT_COMPONENTS ${name})
 endfunction()
 
 # Generates STEM_generated.h from the FlatBuffers schema STEM.fbs, for `target` to include.

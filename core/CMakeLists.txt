@@ -1,5 +1,6 @@
-allot_component(allot_core IN allot SOURCES
+allot_component(allot_core IN allot LINKS allot_farmhash SOURCES
   bytes.cc
+  cache_file.cc
   chains.cc
   encodings.cc
   error.cc

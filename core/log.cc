@@ -41,6 +41,12 @@ std::string Printable(std::string_view text) {
   return printable;
 }
 
+std::string Printable(const Error& error) {
+  std::string text = Printable(error.message);
+  for (const std::string& detail : error.details) text += '\n' + Printable(detail);
+  return text;
+}
+
 void Log::Write(LogLevel event, std::string_view text) const {
   if (enabled(event)) sink(event, Printable(text));
 }

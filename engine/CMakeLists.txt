@@ -1,4 +1,5 @@
 allot_component(allot_engine IN allot LINKS allot_farmhash allot_xnnpack TBB::tbb ${CMAKE_DL_LIBS} SOURCES
+  bindings.cc
   call_steps.cc
   custom_operators.cc
   describe.cc
@@ -8,7 +9,9 @@ allot_component(allot_engine IN allot LINKS allot_farmhash allot_xnnpack TBB::tb
   lineup.cc
   model.cc
   operands.cc
+  options.cc
   overlays.cc
+  packed_weights.cc
   placement.cc
   plan_saving.cc
   resource_steps.cc

@@ -21,13 +21,14 @@ Executor::Executor(SessionContext& context, Graph graph)
       candidates_(context.lineup.candidates),
       stateful_(IsStateful(graph_)) {}
 
-Result<std::shared_ptr<Executor>> Executor::Create(SessionContext& context, Graph graph, Role role) {
+Result<std::shared_ptr<Executor>> Executor::Create(SessionContext& context, Graph graph, Role role,
+                                                   std::span<std::byte> arena) {
   auto executor = std::make_shared<Executor>(context, std::move(graph));
-  ALLOT_TRY(executor->Build(role == Role::kEntry));
+  ALLOT_TRY(executor->Build(role == Role::kEntry, arena));
   return executor;
 }
 
-Status Executor::Build(bool announces) {
+Status Executor::Build(bool announces, std::span<std::byte> arena) {
   Graph fused;
   Plan plan;
   std::vector<Step> steps;
@@ -57,7 +58,7 @@ Status Executor::Build(bool announces) {
     LogInfo(context_.options.log, "Building the session: an arena of {}, {}",
             FormatBytes(static_cast<double>(plan.memory.arena_bytes)), Counted(context_.threads->size(), "thread"));
   }
-  ALLOT_ASSIGN(TensorStore tensors, TensorStore::Create(graph_, plan.memory.arena_bytes, offsets));
+  ALLOT_ASSIGN(TensorStore tensors, TensorStore::Create(graph_, plan.memory.arena_bytes, offsets, arena));
   if (tensors_.arena()) tensors.Inherit(graph_, std::move(tensors_));
   plan_ = std::move(plan);
   steps_ = std::move(steps);

@@ -16,8 +16,9 @@ class Executor {
   // A subgraph's first plan has been logged and checked as part of its caller's.
   enum class Role { kEntry, kSubgraph };
 
-  // `context` must outlive the executor.
-  static Result<std::shared_ptr<Executor>> Create(SessionContext& context, Graph graph, Role role);
+  // `context` must outlive the executor. Without an `arena` it allocates one.
+  static Result<std::shared_ptr<Executor>> Create(SessionContext& context, Graph graph, Role role,
+                                                  std::span<std::byte> arena = {});
   Executor(SessionContext& context, Graph graph);
 
   const Graph& graph() const { return graph_; }
@@ -30,7 +31,7 @@ class Executor {
 
  private:
   // On failure nothing changes but the record of failures.
-  Status Build(bool announces);
+  Status Build(bool announces, std::span<std::byte> arena = {});
   std::vector<Status> CompileAll(const Graph& graph, std::span<Step> steps);
   // Whether a later candidate is there to take the step's nodes.
   bool RecordFailure(const Step& step, std::string_view action, const Error& error);

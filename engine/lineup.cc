@@ -11,6 +11,7 @@
 #include "delegates/opencl/delegate.h"
 #include "delegates/simd/delegate.h"
 #include "delegates/xnnpack/delegate.h"
+#include "engine/packed_weights.h"
 #include "engine/tuning.h"
 
 namespace allot {
@@ -57,6 +58,11 @@ Result<std::vector<Entry>> ListCandidates(const Options& options) {
     if (is_pinned(name)) add({.name = name, .requested = true, .only_when_required = true});
   }
   return entries;
+}
+
+std::string WeightFolder(const Options& options) {
+  const std::string cache = options.cache_weights ? CacheFolder(options) : "";
+  return cache.empty() ? "" : cache + "/weights";
 }
 
 opencl::Settings OpenClSettings(const Options& options, bool requested) {
@@ -123,7 +129,7 @@ size_t Lineup::IndexOf(std::string_view name) const {
          candidates.begin();
 }
 
-Result<Lineup> ChooseLineup(const Options& options, const Registry& registry) {
+Result<Lineup> ChooseLineup(const Options& options, const Registry& registry, PackedWeights* weights) {
   ALLOT_TRY(IsaCapOfEnvironment());
   ALLOT_ASSIGN(const std::vector<Entry> entries, ListCandidates(options));
   std::shared_ptr<const npu::Profile> profile;
@@ -140,7 +146,8 @@ Result<Lineup> ChooseLineup(const Options& options, const Registry& registry) {
       lineup.Add(std::move(delegate), true);
     }
     if (name == "opencl") lineup.Add(opencl::MakeDelegate(OpenClSettings(options, requested)), requested);
-    if (name == "simd") lineup.Add(simd::MakeDelegate(), requested);
+    if (name == "simd")
+      lineup.Add(simd::MakeDelegate(weights ? weights->CacheWith(WeightFolder(options)) : nullptr), requested);
     if (name == "xnnpack") lineup.Add(xnnpack::MakeDelegate(), requested);
     lineup.candidates.back().ties_with_previous = ties_with_previous;
     lineup.candidates.back().only_when_required = only_when_required;

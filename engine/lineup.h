@@ -11,6 +11,8 @@
 
 namespace allot {
 
+class PackedWeights;
+
 // The delegates that a model may use, most preferred first, with the portable kernels last.
 struct Lineup {
   std::vector<std::unique_ptr<Delegate>> delegates;
@@ -28,8 +30,8 @@ struct Lineup {
   size_t IndexOf(std::string_view name) const;
 };
 
-// Touches no device.
-Result<Lineup> ChooseLineup(const Options& options, const Registry& registry);
+// Touches no device. `weights` must outlive the lineup; without them nothing packed is shared or cached.
+Result<Lineup> ChooseLineup(const Options& options, const Registry& registry, PackedWeights* weights = nullptr);
 
 // A delegate's own name, from that or an alias in any letter case.
 Result<std::string> CanonicalDelegate(const std::string& typed);

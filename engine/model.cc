@@ -7,6 +7,7 @@
 #include "core/passes/open_variables.h"
 #include "core/text.h"
 #include "engine/custom_operators.h"
+#include "engine/packed_weights.h"
 #include "formats/file.h"
 #include "formats/tflite/reader.h"
 #include "kernels/portable/kernels.h"
@@ -33,6 +34,7 @@ struct Model::Contents {
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
   std::vector<Signature> signatures;
+  std::unique_ptr<PackedWeights> packed_weights = std::make_unique<PackedWeights>();
 };
 
 Model::Model(Module module) {
@@ -63,6 +65,17 @@ Result<Model> Model::Load(const std::string& path, const Log& log, std::span<con
   });
 }
 
+Result<Model> Model::FromDescriptor(int descriptor, size_t offset, size_t size, const Log& log,
+                                    std::span<const CustomOperator> custom_operators) {
+  return Guarded([&]() -> Result<Model> {
+    ALLOT_ASSIGN(Bytes file, MapPart(descriptor, offset, size));
+    if (offset % alignof(int32_t) != 0) {  // The file's own offsets count on that much.
+      ALLOT_ASSIGN(file, Bytes::CopyOf(file.span()));
+    }
+    return ReadModel(file, "the model", log, custom_operators);
+  });
+}
+
 Result<Model> Model::FromBytes(std::span<const std::byte> bytes, const Log& log,
                                std::span<const CustomOperator> custom_operators) {
   return Guarded([&]() -> Result<Model> {
@@ -90,11 +103,33 @@ Result<Signature> Model::FindSignature(std::string_view key) const {
   });
 }
 
+std::vector<TensorInfo> Model::tensors() const {
+  const std::vector<Tensor>& all = module().graphs[0].tensors;
+  return {all.begin(), all.end()};
+}
+
+std::span<const int> Model::input_indices() const { return module().graphs[0].inputs; }
+
+std::span<const int> Model::output_indices() const { return module().graphs[0].outputs; }
+
+Result<std::vector<std::byte>> Model::ReadConstant(int index) const {
+  return Guarded([&]() -> Result<std::vector<std::byte>> {
+    const std::vector<Tensor>& all = module().graphs[0].tensors;
+    ALLOT_REQUIRE(index >= 0 && index < std::ssize(all), kInvalidArgument, "the index is {}, but the model has {}",
+                  index, Counted(all.size(), "tensor"));
+    ALLOT_REQUIRE(all[index].constant, kInvalidArgument, "tensor {}, '{}', is not a constant", index, all[index].name);
+    ALLOT_ASSIGN(const Bytes values, all[index].Values());
+    return std::vector(values.span().begin(), values.span().end());
+  });
+}
+
 std::span<const std::byte> Model::metadata(std::string_view name) const {
   const auto entry = module().metadata.find(name);
   return entry == module().metadata.end() ? std::span<const std::byte>() : entry->second.span();
 }
 
 const Module& Model::module() const { return contents_->module; }
+
+PackedWeights& Model::packed_weights() const { return *contents_->packed_weights; }
 
 }  // namespace allot

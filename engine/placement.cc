@@ -49,9 +49,9 @@ Result<Graph> EntryGraph(const Model& model, const std::string& signature, std::
 }
 
 Result<int> ThreadsFor(const Graph& graph, const Options& options) {
-  constexpr int kMaxThreads = 256;
-  ALLOT_REQUIRE(options.threads >= 0 && options.threads <= kMaxThreads, kInvalidArgument,
-                "the number of threads is {}, but must be from 1 to {}, or 0 to choose", options.threads, kMaxThreads);
+  if (options.shared_threads) return options.shared_threads->count();
+  ALLOT_REQUIRE(options.threads >= 0 && options.threads <= kMostThreads, kInvalidArgument,
+                "the number of threads is {}, but must be from 1 to {}, or 0 to choose", options.threads, kMostThreads);
   if (options.threads > 0) return options.threads;
 
   // Waking a thread takes tens of microseconds, and phones have few fast cores.

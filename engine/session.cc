@@ -5,7 +5,8 @@
 
 #include "core/error.h"
 #include "core/guard.h"
-
+#include "core/text.h"
+#include "engine/bindings.h"
 #include "engine/executor.h"
 #include "engine/placement.h"
 #include "engine/session_with_lineup.h"
@@ -17,17 +18,39 @@ namespace {
 // Each has its own arena and packed weights.
 constexpr size_t kRecentPlans = 4;
 
+Result<Session> CreateIn(const Model& model, const Options& options, std::span<std::byte> arena) {
+  return Guarded([&]() -> Result<Session> {
+    ALLOT_ASSIGN(const Options complete, CompleteOptions(model, options));
+    ALLOT_ASSIGN(Lineup lineup, ChooseLineup(complete, *model.module().registry, &model.packed_weights()));
+    return CreateWithLineup(model, complete, std::move(lineup), arena);
+  });
+}
+
+Result<size_t> FindByName(const Graph& graph, std::span<const int> tensors, std::string_view role,
+                          std::string_view name) {
+  return Guarded([&]() -> Result<size_t> {
+    std::vector<std::string> names;
+    for (const int tensor : tensors) names.push_back(graph.tensors[tensor].name);
+    const size_t index = std::ranges::find(names, name) - names.begin();
+    ALLOT_REQUIRE(index < names.size(), kInvalidArgument, "the model has no {} '{}'; it has {}", role, name,
+                  names.empty() ? "none" : Enumerate(names, "and"));
+    return index;
+  });
+}
+
 }  // namespace
 
 class Session::Impl {
  public:
-  Impl(const Model& model, const Options& options, Lineup lineup) : context{model, options, std::move(lineup)} {}
+  Impl(const Model& model, const Options& options, Lineup lineup, std::span<std::byte> arena)
+      : context{model, options, std::move(lineup)}, arena_(arena) {}
 
   // Shape inference, passes, placement and compilation: one function of the graph, its input shapes and the options.
   Status Prepare(const std::string& signature, std::span<const Shape> input_shapes) {
     const auto same = std::ranges::find_if(
         recent_, [&](const Prepared& prepared) { return prepared.Serves(signature, input_shapes); });
     if (same != recent_.end()) {
+      Unbind();
       recent_.splice(recent_.begin(), recent_, same);
       executor().Reset();
       for (const int input : executor().graph().inputs)
@@ -37,11 +60,12 @@ class Session::Impl {
     ALLOT_ASSIGN(Graph graph, EntryGraph(context.model, signature, input_shapes, context.options));
     if (!context.threads) {
       ALLOT_ASSIGN(const int threads, ThreadsFor(graph, context.options));
-      ALLOT_ASSIGN(context.threads, ThreadPool::Start(threads));
+      ALLOT_ASSIGN(context.threads, ThreadPool::Start(threads, context.options.shared_threads));
       ALLOT_TRY(context.lineup.SetTimings(threads, context.options));
     }
     ALLOT_ASSIGN(std::shared_ptr<Executor> created,
-                 Executor::Create(context, std::move(graph), Executor::Role::kEntry));
+                 Executor::Create(context, std::move(graph), Executor::Role::kEntry, arena_));
+    Unbind();
     recent_.push_front({signature, input_shapes.empty(), std::move(created)});
     if (recent_.size() > kRecentPlans) recent_.pop_back();
     return {};
@@ -52,7 +76,13 @@ class Session::Impl {
                   "a device failed in the middle of a run, so the model's state needs a reset");
     context.resources.texts.clear();
     context.simulation = profile ? std::optional(SessionContext::Simulation()) : std::nullopt;
-    return executor().Run(profile);
+    bindings_.BeforeRun(executor().tensors());
+    ALLOT_TRY(executor().Run(profile));
+    return bindings_.AfterRun(executor().tensors());
+  }
+
+  Status Bind(bool is_output, size_t index, std::span<std::byte> buffer) {
+    return Guarded([&] { return bindings_.Bind(executor().graph(), executor().tensors(), is_output, index, buffer); });
   }
 
   void Reset() {
@@ -80,20 +110,31 @@ class Session::Impl {
     }
   };
 
+  void Unbind() {
+    if (!recent_.empty()) bindings_.Clear(executor().tensors());
+  }
+
+  std::span<std::byte> arena_;  // The caller's, if any.
+  Bindings bindings_;
   std::list<Prepared> recent_;  // The one in use first.
 };
 
-Result<Session> Session::Create(const Model& model, const Options& options) {
-  return Guarded([&]() -> Result<Session> {
-    ALLOT_ASSIGN(const Options complete, CompleteOptions(model, options));
-    ALLOT_ASSIGN(Lineup lineup, ChooseLineup(complete, *model.module().registry));
-    return CreateWithLineup(model, complete, std::move(lineup));
-  });
+Result<Session> Session::Create(const Model& model, const Options& options) { return CreateIn(model, options, {}); }
+
+Result<Session> Session::Create(const Model& model, const Options& options, std::span<std::byte> arena) {
+  static constinit std::byte nothing{};  // Even an empty arena is the caller's.
+  return CreateIn(model, options, arena.data() ? arena : std::span(&nothing, 0));
 }
 
-Result<Session> CreateWithLineup(const Model& model, const Options& options, Lineup lineup) {
+Result<size_t> ArenaBytes(const Model& model, const Options& options) {
+  ALLOT_ASSIGN(const Session session, Session::Create(model, options));
+  return TensorStore::RoomFor(session.plan().memory.arena_bytes);
+}
+
+Result<Session> CreateWithLineup(const Model& model, const Options& options, Lineup lineup,
+                                 std::span<std::byte> arena) {
   lineup.Open(options.log);
-  auto impl = std::make_unique<Session::Impl>(model, options, std::move(lineup));
+  auto impl = std::make_unique<Session::Impl>(model, options, std::move(lineup), arena);
   ALLOT_TRY(DropPlanIfAbsent(impl->context.lineup, impl->context.options));
   ALLOT_TRY(impl->Prepare(options.signature, options.input_shapes));
   return Session(std::move(impl));
@@ -118,6 +159,22 @@ MutableTensorView Session::input(size_t index) {
 
 TensorView Session::output(size_t index) const {
   return impl_->executor().tensors().view(impl_->executor().graph().outputs[index]);
+}
+
+Result<size_t> Session::FindInput(std::string_view name) const {
+  return FindByName(impl_->executor().graph(), impl_->executor().graph().inputs, "input", name);
+}
+
+Result<size_t> Session::FindOutput(std::string_view name) const {
+  return FindByName(impl_->executor().graph(), impl_->executor().graph().outputs, "output", name);
+}
+
+Status Session::BindInput(size_t index, std::span<const std::byte> buffer) {
+  return impl_->Bind(/*is_output=*/false, index, {const_cast<std::byte*>(buffer.data()), buffer.size()});
+}
+
+Status Session::BindOutput(size_t index, std::span<std::byte> buffer) {
+  return impl_->Bind(/*is_output=*/true, index, buffer);
 }
 
 Status Session::Run(Profile* profile) {

@@ -6,6 +6,7 @@
 namespace allot {
 
 // Session::Create with the caller's own delegates, in place of those that `options` names.
-Result<Session> CreateWithLineup(const Model& model, const Options& options, Lineup lineup);
+Result<Session> CreateWithLineup(const Model& model, const Options& options, Lineup lineup,
+                                 std::span<std::byte> arena = {});
 
 }  // namespace allot

@@ -110,10 +110,18 @@ std::vector<size_t> LayOutMemory(const Graph& graph, const Lineup& lineup, std::
   MemoryLayout layout = PlanMemory(blocks);
   plan.memory = {layout.bytes, layout.lower_bound_bytes, layout.unshared_bytes};
   for (size_t i = 0; i < steps.size(); ++i) {
+    plan.memory.step_nodes.push_back(steps[i].nodes[0]);
     steps[i].scratch_offset = layout.offsets[graph.tensors.size() + i];
     if (!lineup.delegates[steps[i].delegate]->works_in_arena())
       plan.memory.delegate_bytes += EstimateOwnMemory(GraphOf(steps[i], graph));
   }
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    const std::optional<int> tensor = i < graph.tensors.size() ? std::optional(static_cast<int>(i)) : std::nullopt;
+    const auto& [bytes, first_step, last_step] = blocks[i];
+    if (bytes > 0) plan.memory.blocks.push_back({tensor, layout.offsets[i], bytes, first_step, last_step});
+  }
+  std::ranges::sort(plan.memory.blocks, {},
+                    [](const ArenaBlock& block) { return std::pair(block.first_step, block.offset); });
   overlays.Place(layout.offsets);
   return std::move(layout.offsets);
 }

@@ -7,9 +7,17 @@
 
 namespace allot {
 
-Result<TensorStore> TensorStore::Create(const Graph& graph, size_t arena_bytes, std::span<const size_t> offsets) {
+Result<TensorStore> TensorStore::Create(const Graph& graph, size_t arena_bytes, std::span<const size_t> offsets,
+                                        std::span<std::byte> memory) {
   TensorStore store;
-  ALLOT_ASSIGN(store.arena_, Buffer::Allocate(arena_bytes));
+  if (memory.data()) {
+    ALLOT_REQUIRE(memory.size() >= RoomFor(arena_bytes), kOutOfMemory, "the arena has {} bytes, but needs {}",
+                  memory.size(), RoomFor(arena_bytes));
+    store.arena_ = memory.data() + (kAlignment - reinterpret_cast<uintptr_t>(memory.data()) % kAlignment) % kAlignment;
+  } else {
+    ALLOT_ASSIGN(store.own_arena_, Buffer::Allocate(arena_bytes));
+    store.arena_ = store.own_arena_.data();
+  }
   store.infos_.assign(graph.tensors.begin(), graph.tensors.end());
   for (size_t i = 0; i < graph.tensors.size(); ++i) {
     store.addresses_.push_back(store.arena() + offsets[i]);
@@ -29,6 +37,8 @@ Result<TensorStore> TensorStore::Create(const Graph& graph, size_t arena_bytes, 
     store.addresses_[output] = const_cast<std::byte*>(values.data());
     store.constant_outputs_.push_back(std::move(values));
   }
+  // Only now that nothing can fail, since the plan before may still have this memory.
+  if (memory.data()) std::fill_n(store.arena_, arena_bytes, std::byte{0});
   store.ResetState();
   return store;
 }
@@ -78,7 +88,7 @@ void TensorStore::Inherit(const Graph& graph, TensorStore old) {
   heap_ = std::move(old.heap_);
   constant_outputs_ = std::move(old.constant_outputs_);
   inherited_arenas_ = std::move(old.inherited_arenas_);
-  inherited_arenas_.push_back(std::move(old.arena_));
+  inherited_arenas_.push_back(std::move(old.own_arena_));
 }
 
 }  // namespace allot

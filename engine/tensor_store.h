@@ -2,6 +2,7 @@
 
 #include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/graph.h"
@@ -11,13 +12,19 @@ namespace allot {
 // Where a running graph's tensors are: in the arena, or for those whose shape depends on data, on the heap.
 class TensorStore {
  public:
-  // `offsets` has an entry for each tensor, which counts only for those that TensorBlocks gives room.
-  static Result<TensorStore> Create(const Graph& graph, size_t arena_bytes, std::span<const size_t> offsets);
+  // `offsets` has an entry for each tensor, which counts only for those that TensorBlocks gives room. If `memory`
+  // is null it allocates its own.
+  static Result<TensorStore> Create(const Graph& graph, size_t arena_bytes, std::span<const size_t> offsets,
+                                    std::span<std::byte> memory);
+  // How much such `memory` an arena needs, wherever that begins.
+  static size_t RoomFor(size_t arena_bytes) { return arena_bytes + kAlignment + kReadableTail; }
 
   const TensorInfo& info(int tensor) const { return infos_[tensor]; }
   std::byte* data(int tensor) const { return addresses_[tensor]; }
   MutableTensorView view(int tensor) const { return {info(tensor), data(tensor)}; }
-  std::byte* arena() const { return arena_.data(); }
+  std::byte* arena() const { return arena_; }
+  // Returns where the tensor was.
+  std::byte* Relocate(int tensor, std::byte* address) { return std::exchange(addresses_[tensor], address); }
 
   // Gives a dynamic tensor a new shape, and room for it; its values are lost. Any other must have that shape already.
   Status Reshape(int tensor, const Shape& shape);
@@ -29,7 +36,8 @@ class TensorStore {
   void Inherit(const Graph& graph, TensorStore old);
 
  private:
-  Buffer arena_;
+  Buffer own_arena_;
+  std::byte* arena_ = nullptr;
   std::vector<TensorInfo> infos_;
   std::vector<std::byte*> addresses_;
   std::vector<int> state_;

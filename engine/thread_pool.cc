@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/guard.h"
 
 namespace allot {
 namespace {
@@ -21,26 +22,39 @@ struct Loop {
   void (*task)(const void* context, int64_t, int64_t);
 };
 
+void SendToSleep(pthreadpool* pool) {
+  pthreadpool_parallelize_1d(
+      pool, [](void*, size_t) {}, nullptr, pthreadpool_get_threads_count(pool), PTHREADPOOL_FLAG_YIELD_WORKERS);
+}
+
 }  // namespace
 
-void ThreadPool::Destroy::operator()(pthreadpool* pool) const { pthreadpool_destroy(pool); }
+Result<SharedThreads> SharedThreads::Start(int count) {
+  return Guarded([&]() -> Result<SharedThreads> {
+    ALLOT_REQUIRE(count >= 1 && count <= kMostThreads, kInvalidArgument,
+                  "the number of threads is {}, but must be from 1 to {}", count, kMostThreads);
+    SharedThreads threads;
+    threads.count_ = count;
+    if (count == 1) return threads;
+    pthreadpool* pool = pthreadpool_create(count);
+    ALLOT_REQUIRE(pool, kOutOfMemory, "cannot start {} threads", count);
+    threads.pool_ = std::shared_ptr<pthreadpool>(pool, pthreadpool_destroy);
+    SendToSleep(pool);  // New workers spin, on the cores that are about to pack weights.
+    return threads;
+  });
+}
 
-Result<std::unique_ptr<ThreadPool>> ThreadPool::Start(int count) {
+Result<std::unique_ptr<ThreadPool>> ThreadPool::Start(int count, const std::optional<SharedThreads>& shared) {
+  ALLOT_ASSIGN(const SharedThreads workers, shared ? *shared : SharedThreads::Start(count));
   auto threads = std::make_unique<ThreadPool>();
-  if (count > 1) {
-    threads->pool_.reset(pthreadpool_create(count));
-    ALLOT_REQUIRE(threads->pool_, kOutOfMemory, "cannot start {} threads", count);
-    threads->NoteUseOfPool();
-    threads->Rest();  // New workers spin, on the cores that are about to pack weights.
-  }
+  threads->pool_ = std::static_pointer_cast<pthreadpool>(workers.pool_);
   return threads;
 }
 
 int ThreadPool::size() const { return static_cast<int>(pthreadpool_get_threads_count(pool())); }
 
 void ThreadPool::Rest() {
-  if (std::exchange(is_awake_, false))
-    pthreadpool_parallelize_1d(pool(), [](void*, size_t) {}, nullptr, size(), PTHREADPOOL_FLAG_YIELD_WORKERS);
+  if (std::exchange(is_awake_, false)) SendToSleep(pool());
 }
 
 void ThreadPool::Run(int64_t count, int64_t cost, const void* context, Task task) {

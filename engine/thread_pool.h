@@ -1,17 +1,20 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
-#include "allot/status.h"
+#include "allot/threads.h"
 #include "core/parallel.h"
 
 namespace allot {
 
+inline constexpr int kMostThreads = 256;
+
 // A session's threads, shared by the portable kernels and XNNPACK so that two pools never spin against each other.
 class ThreadPool final : public ParallelFor {
  public:
-  // `count` includes the caller, so 1 starts no thread.
-  static Result<std::unique_ptr<ThreadPool>> Start(int count);
+  // `count` includes the caller, so 1 starts no thread. Nor does it start any if it is given `shared` ones.
+  static Result<std::unique_ptr<ThreadPool>> Start(int count, const std::optional<SharedThreads>& shared = {});
 
   int size() const override;
   pthreadpool* pool() const override { return pool_.get(); }
@@ -20,14 +23,10 @@ class ThreadPool final : public ParallelFor {
   void Rest();
 
  private:
-  struct Destroy {
-    void operator()(pthreadpool* pool) const;
-  };
-
   void Run(int64_t count, int64_t cost, const void* context, Task task) override;
   void RunShared(int64_t count, const void* context, Task task) override;
 
-  std::unique_ptr<pthreadpool, Destroy> pool_;
+  std::shared_ptr<pthreadpool> pool_;
   bool is_awake_ = false;
 };
 

@@ -42,20 +42,34 @@ void DropWholePages(std::span<const std::byte> bytes) {
     madvise(start, size / page * page, MADV_DONTNEED);
 }
 
+Result<Bytes> Map(int descriptor, size_t offset, size_t size) {
+  const size_t lead = offset % sysconf(_SC_PAGESIZE);
+  void* start = mmap(nullptr, lead + size, PROT_READ, MAP_PRIVATE, descriptor, static_cast<off_t>(offset - lead));
+  if (start == MAP_FAILED) return SystemError(errno);
+  return Bytes(std::shared_ptr<void>(start, [length = lead + size](void* mapping) { munmap(mapping, length); }),
+               {static_cast<const std::byte*>(start) + lead, size}, DropWholePages);
+}
+
 Result<Bytes> MapOrRead(int descriptor) {
   struct stat facts{};
   if (fstat(descriptor, &facts) != 0) return SystemError(errno);
   ALLOT_REQUIRE(!S_ISDIR(facts.st_mode), kIo, "it is a folder, not a file");
   if (!S_ISREG(facts.st_mode) || facts.st_size == 0) return ReadToEnd(descriptor);
 
-  const auto size = static_cast<size_t>(facts.st_size);
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (start == MAP_FAILED) return SystemError(errno);
-  return Bytes(std::shared_ptr<void>(start, [size](void* mapping) { munmap(mapping, size); }),
-               {static_cast<const std::byte*>(start), size}, DropWholePages);
+  return Map(descriptor, 0, facts.st_size);
 }
 
 }  // namespace
+
+Result<Bytes> MapPart(int descriptor, size_t offset, size_t size) {
+  struct stat facts{};
+  if (fstat(descriptor, &facts) != 0)
+    return Within(fmt::format("cannot read descriptor {}", descriptor), SystemError(errno));
+  const auto whole = static_cast<size_t>(facts.st_size);
+  ALLOT_REQUIRE(size > 0 && offset <= whole && size <= whole - offset, kIo,
+                "cannot read {} bytes from {} on: the file has {}", size, offset, whole);
+  return Map(descriptor, offset, size);
+}
 
 Result<Bytes> MapFile(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);

@@ -10,6 +10,7 @@ namespace allot {
 
 // Maps a file read-only, or reads it if it cannot be mapped, as with a pipe. Errors name the path.
 Result<Bytes> MapFile(const std::string& path);
+Result<Bytes> MapPart(int descriptor, size_t offset, size_t size);
 
 inline std::string_view AsText(const Bytes& bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

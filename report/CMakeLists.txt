@@ -24,6 +24,7 @@ allot_component(allot_report_tools IN allot_tools LINKS nlohmann_json::nlohmann_
   diagnosis_wording.cc
   json.cc
   layers.cc
+  memory.cc
   page.cc
   page_diagnosis.cc
   page_digest.cc

@@ -2,6 +2,7 @@
 #include "report/audit_json.h"
 #include "report/diagnosis_wording.h"
 #include "report/layers.h"
+#include "report/memory.h"
 #include "report/plan_json.h"
 
 namespace allot {
@@ -106,6 +107,7 @@ Json DiagnosisDocument(const Diagnosis& diagnosis, const DiagnosisSections& sect
   if (diagnosis.baseline) document["baseline"] = BaselineJson(plan, *diagnosis.baseline);
   document.update(PlanDocument(plan));
   document["audit"] = AuditDocument(diagnosis.audit);
+  if (sections.memory) document["memory"].update(ArenaJson(plan));
   if (sections.layers) document.update(LayersJson(plan));
   return document;
 }

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "report/diagnosis_wording.h"
 #include "report/layers.h"
+#include "report/memory.h"
 #include "report/table.h"
 
 namespace allot {
@@ -15,6 +16,7 @@ std::string WholeReport(const Diagnosis& diagnosis, const DiagnosisSections& sec
   std::string text = VerdictText(diagnosis) + CausesText(diagnosis, sections.all_causes);
   if (sections.operators) text += '\n' + PlanText(diagnosis.plan);
   if (sections.layers) text += '\n' + LayersText(diagnosis.plan);
+  if (sections.memory) text += '\n' + ArenaText(diagnosis.plan);
   if (sections.audit) return text + '\n' + AuditText(diagnosis.audit);
   const std::string found = AuditSummary(diagnosis.audit);
   return found.empty() ? text : fmt::format("{}\nQuantization: {}; --audit has the details.\n", text, found);
@@ -43,7 +45,7 @@ std::string DiagnosisText(std::span<const Diagnosis> diagnoses, const DiagnosisS
   if (diagnoses.empty()) return "";
   if (diagnoses.size() == 1) return WholeReport(diagnoses[0], sections);
   std::string text = SideBySideText(diagnoses);
-  if (!sections.all_causes && !sections.operators && !sections.layers && !sections.audit)
+  if (!sections.all_causes && !sections.operators && !sections.layers && !sections.audit && !sections.memory)
     return text + FirstCauses(diagnoses);
   for (const Diagnosis& diagnosis : diagnoses) text += '\n' + WholeReport(diagnosis, sections);
   return text;

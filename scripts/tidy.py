@@ -31,6 +31,10 @@ def dependencies(build: Path) -> dict[str, list[Path]]:
     return {lines[0].split(": ")[0]: [build / line.strip() for line in lines[1:]] for lines in records}
 
 
+def is_ours(source: Path, build: Path) -> bool:
+    return source.is_relative_to(ROOT) and not source.is_relative_to(build) and source.suffix == ".cc"
+
+
 def main(build: Path, cache: Path) -> int:
     cache.mkdir(parents=True, exist_ok=True)
     inputs = dependencies(build)
@@ -53,7 +57,7 @@ def main(build: Path, cache: Path) -> int:
         return done.returncode == 0
 
     entries = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
-    ours = [entry for entry in entries if not Path(entry["file"]).is_relative_to(build)]
+    ours = [entry for entry in entries if is_ours(Path(entry["file"]), build)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return 0 if all(list(pool.map(passes, ours))) else 1
 

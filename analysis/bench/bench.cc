@@ -8,6 +8,7 @@
 #include "analysis/bench/race.h"
 #include "analysis/bench/ranking.h"
 #include "core/error.h"
+#include "core/graph.h"
 #include "core/guard.h"
 #include "core/log.h"
 #include "core/support.h"
@@ -16,6 +17,9 @@
 namespace allot {
 namespace bench {
 namespace {
+
+// The same model, but a session of it does not find its weights packed by another plan's.
+Model Unshared(const Model& model) { return Model(model.module()); }
 
 size_t CrossingBytes(const Plan& whole) {
   size_t bytes = 0;
@@ -103,8 +107,9 @@ class Bencher {
       return {};
     }
 
+    const Model model = Unshared(model_);
     const double start = clock_.Now();
-    ALLOT_ASSIGN(Session session, CreateSession(model_, contender.options, inputs_));
+    ALLOT_ASSIGN(Session session, CreateSession(model, contender.options, inputs_));
     const double create_us = clock_.Now() - start;
     if (!contender.options.plan) ALLOT_TRY(RequireDelegates(session.plan()));
     result.plan = session.plan();
@@ -171,8 +176,9 @@ class Bencher {
       BenchResult& result = report_.results[i];
       if (result.times.runs == 0 || result.cut) continue;
       ALLOT_TRY(TellProgress(bench_, "measuring memory", i, report_.results.size()));
+      const Model model = Unshared(model_);
       const auto start_and_run = [&]() -> Status {
-        ALLOT_ASSIGN(Session session, CreateSession(model_, field_.contenders[i].options, inputs_));
+        ALLOT_ASSIGN(Session session, CreateSession(model, field_.contenders[i].options, inputs_));
         return session.Run();
       };
       ALLOT_ASSIGN(result.peak_bytes, PeakMemoryOf(start_and_run));

@@ -9,6 +9,7 @@ namespace allot::simd {
 namespace {
 
 using kernels::simd::Routines;
+using kernels::simd::WeightCache;
 
 constexpr Price kPrices[] = {
 #include "delegates/simd/prices.inc"
@@ -24,6 +25,8 @@ Result<const Routines*> ChooseRoutines() {
 
 class SimdDelegate final : public Delegate {
  public:
+  explicit SimdDelegate(std::shared_ptr<const WeightCache> cache) : cache_(std::move(cache)) {}
+
   const SupportTable& support() const override { return support_; }
 
   Timing timing(int threads) const override {
@@ -45,10 +48,11 @@ class SimdDelegate final : public Delegate {
 
   Result<Kernel> Compile(const Graph& segment, const ParallelFor& threads) const override {
     ALLOT_TRY(routines_);
-    return kernels::simd::Prepare(segment, {**routines_, threads.size()});
+    return kernels::simd::Prepare(segment, {**routines_, threads.size(), cache_.get()});
   }
 
  private:
+  std::shared_ptr<const WeightCache> cache_;
   Result<const Routines*> routines_ = ChooseRoutines();
   SupportTable support_ = MakeSupport();
 };
@@ -71,6 +75,8 @@ Workload WorkloadOf(const NodeView& node) {
   return load;
 }
 
-std::unique_ptr<Delegate> MakeDelegate() { return std::make_unique<SimdDelegate>(); }
+std::unique_ptr<Delegate> MakeDelegate(std::shared_ptr<const WeightCache> cache) {
+  return std::make_unique<SimdDelegate>(std::move(cache));
+}
 
 }  // namespace allot::simd

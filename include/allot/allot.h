@@ -14,6 +14,7 @@
 #include "allot/status.h"
 #include "allot/support.h"
 #include "allot/tensor.h"
+#include "allot/threads.h"
 
 namespace allot {
 

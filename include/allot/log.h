@@ -28,5 +28,7 @@ std::string FormatLogLine(LogLevel level, std::string_view text);
 
 // `text` with control characters and invalid UTF-8 spelled as escapes, so that it cannot steer a terminal.
 std::string Printable(std::string_view text);
+// The same for the message and each of its details, one a line.
+std::string Printable(const Error& error);
 
 }  // namespace allot

@@ -15,6 +15,7 @@
 namespace allot {
 
 struct Module;
+class PackedWeights;
 
 // A way into a model, with its own names and order for inputs and outputs.
 struct Signature {
@@ -29,6 +30,9 @@ class Model {
   // Maps a .tflite file, which must stay as it is while the model or a session of it lives.
   static Result<Model> Load(const std::string& path, const Log& log = {},
                             std::span<const CustomOperator> custom_operators = {});
+  // The same for a part of an open file, such as an Android asset. The descriptor may be closed afterwards.
+  static Result<Model> FromDescriptor(int descriptor, size_t offset, size_t size, const Log& log = {},
+                                      std::span<const CustomOperator> custom_operators = {});
   // Copies a .tflite file's contents.
   static Result<Model> FromBytes(std::span<const std::byte> bytes, const Log& log = {},
                                  std::span<const CustomOperator> custom_operators = {});
@@ -40,12 +44,20 @@ class Model {
   // With an empty key, the main graph's inputs and outputs.
   Result<Signature> FindSignature(std::string_view key) const;
 
+  // All the main graph's tensors, by their indices in the file, and which of those the inputs and outputs are.
+  std::vector<TensorInfo> tensors() const;
+  std::span<const int> input_indices() const;
+  std::span<const int> output_indices() const;
+  // The values of one of them that is a constant, as plain elements. Those of strings point into the model.
+  Result<std::vector<std::byte>> ReadConstant(int index) const;
+
   // The metadata entry of that name, such as "TFLITE_METADATA". Empty when there is none.
   std::span<const std::byte> metadata(std::string_view name) const;
 
   // For Allot's own components, which build graphs without a file.
   explicit Model(Module module);
   const Module& module() const;
+  PackedWeights& packed_weights() const;
 
  private:
   struct Contents;

@@ -2,11 +2,13 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "allot/log.h"
 #include "allot/saved_plan.h"
 #include "allot/tensor.h"
+#include "allot/threads.h"
 
 namespace allot {
 
@@ -23,8 +25,9 @@ struct Pin {
 
 // How to place and run a model. The command line has an option of the same name for each.
 struct Options {
-  // Candidates, most preferred first: "npu", "opencl" (or "gpu"), "xnnpack" (or "cpu"), or only "none". The portable
-  // kernels always come last. Empty means "gpu", "cpu", where only a real GPU counts, or with `npu` set, "npu", "cpu".
+  // Candidates, most preferred first: "npu", "opencl" (or "gpu"), "simd", "xnnpack", "cpu" for the faster of those
+  // two, or only "none". The portable kernels always come last. Empty means "gpu", "cpu", where only a real GPU counts,
+  // or with `npu` set, "npu", "cpu".
   std::vector<std::string> delegates = {};
   // The simulated chip: the name of a built-in profile, or the path of a TOML file. Empty means "rk3588" if
   // `delegates` names the NPU.
@@ -64,6 +67,14 @@ struct Options {
   // One shape for each input. Empty means those of the model.
   std::vector<Shape> input_shapes = {};
   Log log = {};
+  // Takes the place of `threads`, and of the session's own workers.
+  std::optional<SharedThreads> shared_threads = {};
 };
+
+// Sets the member of that name from text, for other languages and for settings files: "true" or "false", a whole
+// number, "priority" or "cost", a list with commas for "delegates", and a path for "plan". "pin" takes
+// PATTERN=DELEGATE; it and "allow_fallback" add one entry a call. `separate_nodes` and the last three members have no
+// text form.
+Status SetOption(Options& options, std::string_view name, std::string_view value);
 
 }  // namespace allot

@@ -109,11 +109,22 @@ struct PlannedDelegate {
   std::optional<Refusal> absence;  // Why it cannot be used on this machine.
 };
 
+// A part of the arena, and the steps of a run during which it is needed, both included.
+struct ArenaBlock {
+  std::optional<int> tensor;  // In Plan::tensors. None for a kernel's scratch.
+  size_t offset = 0;
+  size_t bytes = 0;
+  int first_step = 0;
+  int last_step = 0;
+};
+
 struct MemoryUse {
-  size_t arena_bytes = 0;        // The arena as planned.
-  size_t lower_bound_bytes = 0;  // The most of its aligned bytes that are alive at once.
-  size_t unshared_bytes = 0;     // Their plain sum.
-  size_t delegate_bytes = 0;     // An estimate of what delegates hold themselves: weights and inner tensors.
+  size_t arena_bytes = 0;          // The arena as planned.
+  size_t lower_bound_bytes = 0;    // The most of its aligned bytes that are alive at once.
+  size_t unshared_bytes = 0;       // Their plain sum.
+  size_t delegate_bytes = 0;       // An estimate of what delegates hold themselves: weights and inner tensors.
+  std::vector<ArenaBlock> blocks;  // By their first steps. A tensor that lies within another has none.
+  std::vector<int> step_nodes;     // The first node of each step, which is a segment, a node or a chain.
 };
 
 struct Plan {

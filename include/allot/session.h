@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "allot/model.h"
@@ -22,6 +23,12 @@ Result<Plan> Explain(const Model& model, const Options& options = {});
 // neighbours and remedy; every pin that matches nothing or cannot hold; or under Options::strict, every operator that
 // left the first delegate.
 Status CheckPlan(const Plan& plan, const Options& options = {});
+
+// How much memory to give Session::Create for these options. It takes about as long as creating a session.
+Result<size_t> ArenaBytes(const Model& model, const Options& options = {});
+
+// Kernels read whole vectors, so they use a caller's buffer in place only if it has this many bytes to spare.
+inline constexpr size_t kBufferTail = 64;
 
 // Where the time of one run went.
 struct Profile {
@@ -43,6 +50,10 @@ struct Profile {
 class Session {
  public:
   static Result<Session> Create(const Model& model, const Options& options = {});
+  // With the caller's memory as its arena, which must outlive it. One that is too small, now or after a resize, is an
+  // error that gives the size needed; plan().memory tells how much is used. Weights, subgraphs' tensors, tensors whose
+  // shape depends on data, and what XNNPACK and a GPU hold are not in the arena.
+  static Result<Session> Create(const Model& model, const Options& options, std::span<std::byte> arena);
 
   Session(Session&&) noexcept;
   Session& operator=(Session&&) noexcept;
@@ -58,6 +69,16 @@ class Session {
   size_t output_count() const;
   MutableTensorView input(size_t index);
   TensorView output(size_t index) const;
+  // Under a signature, the names are its own.
+  Result<size_t> FindInput(std::string_view name) const;
+  Result<size_t> FindOutput(std::string_view name) const;
+
+  // Has runs read an input from the caller's buffer, or write an output to it, until Resize, SelectSignature or a call
+  // with an empty one. Meanwhile use the buffer, and not the view. It is copied unless it is aligned for its elements
+  // and has kBufferTail bytes more than the tensor, or if the tensor's shape depends on data. No output may overlap
+  // another buffer.
+  Status BindInput(size_t index, std::span<const std::byte> buffer);
+  Status BindOutput(size_t index, std::span<std::byte> buffer);
 
   // If a device fails, a model without state is placed again without it and rerun. A model with state returns the
   // error, and needs Reset before it runs on the new plan.
@@ -75,7 +96,8 @@ class Session {
 
  private:
   class Impl;
-  friend Result<Session> CreateWithLineup(const Model& model, const Options& options, Lineup lineup);
+  friend Result<Session> CreateWithLineup(const Model& model, const Options& options, Lineup lineup,
+                                          std::span<std::byte> arena);
   explicit Session(std::unique_ptr<Impl> impl);
   std::unique_ptr<Impl> impl_;
 };

@@ -1,9 +1,8 @@
 #include "kernels/simd/packing.h"
 
-#include <farmhash.h>
-
 #include <bit>
 
+#include "core/cache_file.h"
 #include "core/error.h"
 #include "core/ops/weighted.h"
 
@@ -26,16 +25,12 @@ double DoubleRoundingDrift(double scale) {
 // All that the packed weights follow from. A change of any layout needs a new version.
 std::string KeyOf(const NodeView& node, const Bytes& values, const Scaling& scaling, const std::string& layout) {
   constexpr int kLayoutVersion = 1;
-  const auto digest = [](std::span<const std::byte> bytes) {
-    const util::uint128_t print = util::Fingerprint128(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    return fmt::format("{:016x}{:016x}", util::Uint128High64(print), util::Uint128Low64(print));
-  };
   const Tensor& weights = node.input(1);
   const std::string facts =
       fmt::format("{} {} {} {} {} {} {} {}", kLayoutVersion, layout, Name(node.input().type), Name(weights.type),
-                  ToString(weights.shape), digest(values.span()), digest(scaling.scales.span()),
-                  digest(std::as_bytes(std::span(weights.quantization.zero_points))));
-  return digest(std::as_bytes(std::span(facts)));
+                  ToString(weights.shape), Fingerprint(values.span()), Fingerprint(scaling.scales.span()),
+                  Fingerprint(std::as_bytes(std::span(weights.quantization.zero_points))));
+  return Fingerprint(facts);
 }
 
 // A word of weights is `InWord` elements of one channel.
@@ -128,18 +123,16 @@ void PackMatrix(const Matrix& matrix, bool in_pairs, const std::byte* values, co
 
 Result<Bytes> PackedWeights(const NodeView& node, const Scaling& scaling, std::string_view layout, size_t bytes,
                             const Target& target, const std::function<Status(std::byte*)>& pack) {
-  constexpr size_t kWorthAFile = 64 << 10;
-  std::string key;
-  if (target.cache && bytes >= kWorthAFile) {
-    ALLOT_ASSIGN(const Bytes values, node.input(1).Values());
-    key = KeyOf(node, values, scaling, fmt::format("{} {}", layout, target.routines.lanes));
-    if (std::optional<Bytes> found = target.cache->Find(key); found && found->size() == bytes) return *std::move(found);
-  }
-  ALLOT_ASSIGN(Buffer buffer, Buffer::Allocate(bytes));
-  ALLOT_TRY(pack(buffer.data()));
-  Bytes packed(std::move(buffer));
-  if (!key.empty()) target.cache->Keep(key, packed);
-  return packed;
+  constexpr size_t kWorthALook = 32 << 10;
+  const auto make = [&]() -> Result<Bytes> {
+    ALLOT_ASSIGN(Buffer buffer, Buffer::Allocate(bytes));
+    ALLOT_TRY(pack(buffer.data()));
+    return Bytes(std::move(buffer));
+  };
+  if (!target.cache || bytes < kWorthALook) return make();
+  ALLOT_ASSIGN(const Bytes values, node.input(1).Values());
+  return target.cache->Get(KeyOf(node, values, scaling, fmt::format("{} {}", layout, target.routines.lanes)), bytes,
+                           make);
 }
 
 }  // namespace allot::kernels::simd

@@ -1,20 +1,19 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
 
 #include "core/bytes.h"
 
 namespace allot::kernels::simd {
 
-// Where packed weights outlive a session. Several threads may use it at once, and whatever goes wrong is only a miss.
+// Where packed weights are found again. Several threads may use it at once.
 class WeightCache {
  public:
   virtual ~WeightCache() = default;
 
-  // A key is made of letters and digits. What is found is aligned to kAlignment, and has a readable tail.
-  virtual std::optional<Bytes> Find(const std::string& key) const = 0;
-  virtual void Keep(const std::string& key, const Bytes& weights) const = 0;
+  // The `size` bytes that `pack` gave for this key before, or gives now. A key is made of letters and digits.
+  virtual Result<Bytes> Get(const std::string& key, size_t size, const std::function<Result<Bytes>()>& pack) const = 0;
 };
 
 }  // namespace allot::kernels::simd

@@ -140,6 +140,7 @@ struct DiagnosisSections {
   bool operators = false;   // A row for each operator and each segment, and the memory.
   bool layers = false;      // RKNN's layer table and time ranking.
   bool audit = false;       // The quantization audit, which the JSON has in any case.
+  bool memory = false;      // The arena's plan, and what is alive at its peak.
 };
 
 // Reports of one diagnosis, or of several side by side: one model's on different chips.

@@ -1,0 +1,8 @@
+allot_component(allot_c IN allot SOURCES c/c_api.cc)
+
+if(ALLOT_JAVA)
+  add_subdirectory(java)
+endif()
+if(ALLOT_PYTHON)
+  add_subdirectory(python)
+endif()
