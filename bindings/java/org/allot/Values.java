@@ -1,0 +1,111 @@
+package org.allot;
+
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Copies between a tensor's memory and a caller's ByteBuffer or nested array. */
+final class Values {
+  private Values() {}
+
+  /** That of a nested array, or null for a ByteBuffer. */
+  static int[] shapeOf(Object values) {
+    if (values instanceof ByteBuffer) {
+      return null;
+    }
+    List<Integer> shape = new ArrayList<>();
+    for (Object level = values; level != null && level.getClass().isArray(); ) {
+      shape.add(Array.getLength(level));
+      level = level instanceof Object[] && Array.getLength(level) > 0 ? Array.get(level, 0) : null;
+    }
+    return shape.stream().mapToInt(Integer::intValue).toArray();
+  }
+
+  /** An input buffer is read from its start, and an output one filled from its position on. */
+  static void copy(Object values, Tensor tensor, ByteBuffer memory, boolean isOutput) {
+    if (values == null) {
+      throw new IllegalArgumentException("the values for " + tensor + " are null");
+    }
+    if (tensor.dataType() == DataType.STRING) {
+      throw new IllegalArgumentException(tensor + " holds strings, which only C++ and Python can pass");
+    }
+    memory.order(ByteOrder.nativeOrder());
+    if (!(values instanceof ByteBuffer)) {
+      int[] shape = tensor.numDimensions() == 0 ? new int[] {1} : tensor.shape();
+      copyLevel(values, shape, 0, tensor, memory, isOutput);
+      return;
+    }
+    ByteBuffer buffer = (ByteBuffer) values;
+    if (isOutput ? buffer.remaining() < tensor.numBytes() : buffer.capacity() != tensor.numBytes()) {
+      int size = isOutput ? buffer.remaining() : buffer.capacity();
+      throw new IllegalArgumentException(
+          "the buffer has " + size + " bytes, but " + tensor + " takes " + tensor.numBytes());
+    }
+    if (isOutput) {
+      buffer.put(memory);
+    } else {
+      ByteBuffer whole = buffer.duplicate();
+      whole.clear();
+      memory.put(whole);
+    }
+  }
+
+  private static void copyLevel(
+      Object level, int[] shape, int axis, Tensor tensor, ByteBuffer memory, boolean isOutput) {
+    boolean isRow = axis + 1 == shape.length;
+    if (level == null
+        || !level.getClass().isArray()
+        || Array.getLength(level) != shape[axis]
+        || isRow == level instanceof Object[]) {
+      throw new IllegalArgumentException(
+          "an array does not have the shape " + Arrays.toString(shape) + " of " + tensor);
+    }
+    if (isRow) {
+      int start = memory.position();
+      copyRow(level, tensor, memory.slice().order(memory.order()), isOutput);
+      memory.position(start + shape[axis] * (tensor.numBytes() / Math.max(tensor.numElements(), 1)));
+      return;
+    }
+    for (Object inner : (Object[]) level) {
+      copyLevel(inner, shape, axis + 1, tensor, memory, isOutput);
+    }
+  }
+
+  private static void copyRow(Object row, Tensor tensor, ByteBuffer memory, boolean isOutput) {
+    DataType type = tensor.dataType();
+    if (row instanceof float[] && type == DataType.FLOAT32) {
+      float[] all = (float[]) row;
+      choose(isOutput, () -> memory.asFloatBuffer().get(all), () -> memory.asFloatBuffer().put(all));
+    } else if (row instanceof int[] && type == DataType.INT32) {
+      int[] all = (int[]) row;
+      choose(isOutput, () -> memory.asIntBuffer().get(all), () -> memory.asIntBuffer().put(all));
+    } else if (row instanceof long[] && type == DataType.INT64) {
+      long[] all = (long[]) row;
+      choose(isOutput, () -> memory.asLongBuffer().get(all), () -> memory.asLongBuffer().put(all));
+    } else if (row instanceof short[] && type == DataType.INT16) {
+      short[] all = (short[]) row;
+      choose(isOutput, () -> memory.asShortBuffer().get(all), () -> memory.asShortBuffer().put(all));
+    } else if (row instanceof byte[] && (type == DataType.INT8 || type == DataType.UINT8)) {
+      byte[] all = (byte[]) row;
+      choose(isOutput, () -> memory.get(all), () -> memory.put(all));
+    } else if (row instanceof boolean[] && type == DataType.BOOL) {
+      boolean[] all = (boolean[]) row;
+      for (int i = 0; i < all.length; i++) {
+        if (isOutput) {
+          all[i] = memory.get() != 0;
+        } else {
+          memory.put((byte) (all[i] ? 1 : 0));
+        }
+      }
+    } else {
+      throw new IllegalArgumentException(row.getClass().getSimpleName() + " cannot hold " + tensor);
+    }
+  }
+
+  private static void choose(boolean isOutput, Runnable read, Runnable write) {
+    (isOutput ? read : write).run();
+  }
+}
