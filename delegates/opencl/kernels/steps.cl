@@ -8,7 +8,7 @@
 
 typedef char4 Inputs;
 typedef struct {
-  char4 lanes[LANES];
+  char4 lanes[LANES] __attribute__((aligned(16)));
 } Weights;
 
 #ifdef cl_arm_integer_dot_product_int8
