@@ -47,7 +47,7 @@ class Run(CliTest):
         self.assertIn("I Mapping op: CONV_2D(backbone/conv1) -> npu int8", log)
         text = "\n".join(log)
         self.assertRegex(text, r"W Op: RESIZE_BILINEAR\(neck/up\) will run on GPU: npu: .* is 1.5 \[resize.factor\]")
-        self.assertRegex(text, r"W Op: EXP\(.*\) will run on CPU in float32: npu: no such operator")
+        self.assertRegex(text, r"W Op: NON_MAX_SUPPRESSION_V5\(.*\) will run on CPU in float32: npu: no such operator")
         self.assertRegex(out, r"NPU .* simulated rk3588\n +GPU .* measured\n")
         self.assertTrue((self.folder / "boxes.png").read_bytes().startswith(b"\x89PNG"))
         self.assertEqual(

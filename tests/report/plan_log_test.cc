@@ -31,7 +31,7 @@ Model Chain(const char* op, const Kind& kind, int length, const Shape& shape = {
 TEST(PlanLog, EveryOperatorIsMappedAndEachThatLeavesTheNpuSaysWhy) {
   GraphBuilder b;
   const int x = b.Op("RELU", {b.Input(Spanning(kInt8, 1), {1, 4, 4, 1})});
-  b.Op("EXP", {b.Op("RESIZE_BILINEAR", {x, b.Op("ABS", {b.Ints({-6, 6})})}, ops::ResizeAttrs{})});
+  b.Op("ERF", {b.Op("RESIZE_BILINEAR", {x, b.Op("ABS", {b.Ints({-6, 6})})}, ops::ResizeAttrs{})});
   b.graph().nodes[2].name = b.graph().source_operators[2].name = "neck/up;neck/size";
   EXPECT_THAT(Logged(b.Build(), {"npu", "gpu", "cpu"}, LogLevel::kInfo),
               IsSupersetOf({
@@ -40,7 +40,7 @@ TEST(PlanLog, EveryOperatorIsMappedAndEachThatLeavesTheNpuSaysWhy) {
                   "I Mapping op: RESIZE_BILINEAR(neck/up) -> opencl int8",
                   ("W Op: RESIZE_BILINEAR(neck/up) will run on GPU: npu: factor must be a whole number, is "
                    "1.5 [resize.factor]"),
-                  "I Mapping op: EXP(n3) -> fallback float32",
+                  "I Mapping op: ERF(n3) -> fallback float32",
               }));
 }
 

@@ -23,8 +23,12 @@ void AddChoices(Cases& cases) {
   });
   for (const char* op : {"ARG_MAX", "ARG_MIN"}) {
     cases.Add({3, 21, 5}, [&](GraphBuilder& b, int x) { b.Op(op, {x, b.Ints({1})}, Kind{kInt64}); });
+    cases.Add({5, 21}, [&](GraphBuilder& b, int x) { b.Op(op, {x, b.Ints({-1})}, Kind{kInt32}); });
   }
-  cases.Add({3, 21}, [&](GraphBuilder& b, int x) { b.Op("CAST", {x}, Kind{kInt64}); });
+  cases.Add({3, 21}, [&](GraphBuilder& b, int x) {
+    b.graph().tensors[x].quantization = {};  // A cast takes codes for plain integers.
+    b.Op("CAST", {x}, Kind{kInt64});
+  });
 }
 
 void AddIndexing(Cases& cases) {
