@@ -19,6 +19,10 @@ kernel void copy(int items, global const INPUT* input, global OUTPUT* output, gl
     STORE(OUTPUT, LOAD(INPUT, input + start.s0, count), output + start.s1, count);
     return;
   }
+  if (!THROUGH_TABLE && strides.s0 == 0 && strides.s1 == 1) {
+    STORE(OUTPUT, READ(INPUT, input + start.s0), output + start.s1, count);
+    return;
+  }
   for (int i = 0; i < count; ++i) {
     const int2 position = start + i * strides;
     WRITE(OUTPUT, CONVERTED(READ(INPUT, input + position.s0)), output + position.s1);

@@ -39,12 +39,11 @@ Launch Copy(const DeviceInfo& device, const Array& from, const Array& to, const 
   }
   loops.Nest(words.count, {1, 1});
 
-  // A copy has no lanes to waste, so one width serves all, and there are few programs.
-  Tiling tiling = {.lanes = device.is_gpu ? 4 : 16};
+  const int64_t length = loops.row().count;
+  Tiling tiling = VectorTilings(device, length).front();
   const int64_t first_from = region.from * words.count;
   const int64_t first_to = region.to * words.count;
-  tiling.whole = device.is_gpu && !converts && AlignedRun(loops, first_from, first_to) % tiling.lanes == 0;
-  const int64_t length = loops.row().count;
+  tiling.whole &= !converts && AlignedRun(loops, first_from, first_to) % tiling.lanes == 0;
   return {{{"copy", {kCopy}}, tiling, {{"INPUT", words.from}, {"OUTPUT", words.to}, {"THROUGH_TABLE", converts}}},
           {loops.element_count() / length * tiling.VectorsIn(length)},
           {from.memory, to.memory, ToLoops(loops), Int2(first_from, first_to), Int(length), table,
