@@ -9,9 +9,10 @@
 namespace allot::opencl {
 namespace {
 
-// Without -w, some drivers print their warnings to the application's standard error.
-constexpr const char* kBuildOptions = "-cl-std=CL1.2 -w";
 constexpr std::string_view kProgramKind = "program";
+
+// Without -w, some drivers print their warnings to the application's standard error.
+std::string BuildOptions(const DeviceInfo& device) { return fmt::format("-cl-std={} -w", device.language); }
 
 }  // namespace
 
@@ -84,7 +85,7 @@ Result<size_t> Context::MaxGroupSize(cl_kernel kernel) const {
 }
 
 Result<Handle<cl_program>> Context::LoadOrBuild(const std::string& source, const DiskCache& cache) const {
-  const std::string key = kBuildOptions + source;
+  const std::string key = BuildOptions(device_) + source;
   if (const std::optional<std::string> binary = cache.Load(kProgramKind, key)) {
     // A driver may have changed without saying so in its version.
     if (Result<Handle<cl_program>> program = FromBinary(*binary); program.ok()) return program;
@@ -113,7 +114,8 @@ Result<Handle<cl_program>> Context::FromBinary(const std::string& binary) const 
 
 Result<Handle<cl_program>> Context::Build(Handle<cl_program> program) const {
   const Status status =
-      Check(driver_.clBuildProgram(program.get(), 1, &device_.id, kBuildOptions, nullptr, nullptr), "build a program");
+      Check(driver_.clBuildProgram(program.get(), 1, &device_.id, BuildOptions(device_).c_str(), nullptr, nullptr),
+            "build a program");
   if (status.ok()) return program;
   const std::string log = QueryText(driver_.clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG);
   return MakeError(ErrorCode::kDevice, "{}{}{}", status.error().message, log.empty() ? "" : ": ", log);

@@ -66,6 +66,8 @@ Result<DeviceInfo> Describe(const Driver& driver, cl_platform_id platform, cl_de
   device.buffer_alignment = std::max(ask.Count(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1);
   const auto extents = ask.Get<std::array<size_t, 16>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);  // Three at least.
   std::copy_n(extents.begin(), device.max_group_extents.size(), device.max_group_extents.begin());
+  // Compilers have Khronos' dot products only from OpenCL C 3.0 on.
+  if (has("cl_khr_integer_dot_product") && device.version.starts_with("OpenCL 3.")) device.language = "CL3.0";
   ALLOT_TRY(ask.status());
   return device;
 }

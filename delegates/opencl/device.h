@@ -18,6 +18,7 @@ struct DeviceInfo : OpenClDevice {
   int vector_width = 1;         // In floats.
   size_t buffer_alignment = 1;  // In bytes, of a sub-buffer's start.
   std::array<size_t, 3> max_group_extents = {};
+  std::string language = "CL1.2";  // For -cl-std.
 
   // Differs wherever a compiled program or a tuning might not carry over.
   std::string Identity() const;

@@ -16,7 +16,7 @@ typedef struct {
 #define DOT_PRODUCT arm_dot
 #elif defined(__opencl_c_integer_dot_product_input_4x8bit)
 #define DOT_PRODUCT dot
-#else  // The device lists an extension that its compiler does not have in OpenCL C 1.2.
+#else  // The device lists an extension that its compiler does not have.
 #define DOT_PRODUCT(a, b) (a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w)
 #endif
 
