@@ -23,6 +23,7 @@ add_subdirectory(partitioner)
 add_subdirectory(report)
 add_subdirectory(engine)
 add_subdirectory(analysis)
+add_subdirectory(edit)
 add_subdirectory(cli)
 
 if(ALLOT_BUILD_TESTS)

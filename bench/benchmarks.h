@@ -12,6 +12,8 @@ namespace allot::bench {
 void RegisterKernels();
 // The cost policy's speed, and its distance from the optimum.
 void RegisterPlacement();
+// TFLite_Detection_NMS on the boxes of a YOLOv5.
+void RegisterSuppression();
 // Loading, preparing and running one model file.
 void RegisterModel(const std::string& path);
 

@@ -4,11 +4,16 @@ add_executable(allot_cli
   benchmark_model_flags.cc
   compare.cc
   console.cc
+  cut.cc
   explain.cc
+  fix.cc
   flags.cc
   interrupt.cc
+  join.cc
   main.cc
+  model_files.cc
   ops.cc
+  postprocess.cc
   progress.cc
   run.cc
   vendor_log.cc)

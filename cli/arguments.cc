@@ -4,6 +4,7 @@
 #include <charconv>
 #include <limits>
 
+#include "cli/model_files.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -116,6 +117,7 @@ void PlacementArguments::Declare(Flags& flags, bool many_plans) {
               "Exempt an operator type or a node name from --strict");
   flags.Texts("--plan", "FILE", plan_files, many_plans ? "Time this saved plan too" : "Place as this saved plan says");
   flags.Text("--save-plan", "FILE", save_plan, many_plans ? "Save the fastest plan" : "Save the plan");
+  flags.Text("--save-graph", "FILE", save_graph, "Save the simplified graph as .tflite");
   flags.Text("--tuning", "FILE|none", options.tuning, "Measured costs. Default: those in the cache folder");
   flags.Text("--cache-dir", "DIR", options.cache_dir, "Default: allot in the user's cache folder");
   flags.Switch("--no-optimize", [this](int /*times*/) { options.optimize = false; }, "Fold, remove and fuse nothing");
@@ -140,6 +142,17 @@ Status PlacementArguments::Save(const Model& model, const Plan& plan, const Opti
   if (save_plan.empty()) return {};
   ALLOT_ASSIGN(const SavedPlan saved, SavedPlan::Of(model, plan, resolved));
   return files.Add(save_plan, saved.ToJson());
+}
+
+Status PlacementArguments::SaveGraph(const Model& model, const std::string& path, Options resolved,
+                                     std::span<const LoadedInput> inputs, OutputFiles& files) const {
+  if (save_graph.empty()) return {};
+  ALLOT_REQUIRE(!IsSameFile(save_graph, path), kInvalidInput, "--save-graph would overwrite the model");
+  resolved.input_shapes.clear();
+  for (const LoadedInput& input : inputs) resolved.input_shapes.push_back(input.array.info.shape);
+  ALLOT_ASSIGN(const Model simplified, SimplifyModel(model, resolved));
+  ALLOT_ASSIGN(const auto contents, EncodeModel(simplified));
+  return files.Add(save_graph, contents);
 }
 
 void DeclareJson(Flags& flags, bool& json) {

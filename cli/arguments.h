@@ -35,6 +35,7 @@ struct PlacementArguments {
   Options options;  // Without its log and its plan.
   std::vector<std::string> plan_files;
   std::string save_plan;
+  std::string save_graph;
 
   // Only --delegates and --npu.
   void DeclareDelegates(Flags& flags);
@@ -44,6 +45,9 @@ struct PlacementArguments {
   Result<Options> Resolve(const Log& log) const;
   // Adds the plan's file, if --save-plan asks for one.
   Status Save(const Model& model, const Plan& plan, const Options& resolved, OutputFiles& files) const;
+  // Adds the simplified graph, if --save-graph asks for it. `path` is the model's.
+  Status SaveGraph(const Model& model, const std::string& path, Options resolved, std::span<const LoadedInput> inputs,
+                   OutputFiles& files) const;
 
  private:
   bool many_plans_ = false;

@@ -98,6 +98,9 @@ class BenchCommand final : public Command {
     ALLOT_ASSIGN(BenchOptions bench, ResolveBench());
     ALLOT_ASSIGN(const Model model, model_.Load(log));
     ALLOT_ASSIGN(const std::vector<LoadedInput> inputs, inputs_.Read(model, options.signature));
+    OutputFiles graph;
+    ALLOT_TRY(placement_.SaveGraph(model, model_.path, options, inputs, graph));
+    ALLOT_TRY(graph.Commit());
     const InterruptWatch interrupt;
     bench.progress = [&](std::string_view activity, double done) {
       progress.Show(activity, done);

@@ -31,5 +31,9 @@ std::unique_ptr<Command> MakeExplain();
 std::unique_ptr<Command> MakeBench();
 std::unique_ptr<Command> MakeCompare();
 std::unique_ptr<Command> MakeOps();
+std::unique_ptr<Command> MakeFix();
+std::unique_ptr<Command> MakeCut();
+std::unique_ptr<Command> MakeJoin();
+std::unique_ptr<Command> MakePostprocess();
 
 }  // namespace allot::cli

@@ -49,6 +49,7 @@ class CompareCommand final : public Command {
 
     OutputFiles files;
     ALLOT_TRY(placement_.Save(tested, comparison.plan, options, files));
+    ALLOT_TRY(placement_.SaveGraph(tested, model_.path, options, inputs, files));
     ALLOT_TRY(Print(json_ ? ComparisonJson(comparison) : ComparisonText(comparison)));
     ALLOT_TRY(CheckComparison(comparison));
     return files.Commit();

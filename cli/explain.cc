@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "allot/tools/diagnosis.h"
+#include "allot/tools/fix.h"
 #include "allot/tools/page.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
@@ -48,8 +49,8 @@ class ExplainCommand final : public Command {
     flags.Switch("--audit", sections_.audit, "Add the quantization audit: tiers, float breaks and shared scales");
     flags.Text("--csv", "FILE", csv_, "Write a record of every refused node");
     flags.Text("--html", "FILE", html_, "Write a page with the graph, the timeline and the causes");
-    vendor_log_.Declare(flags, {"--save-plan", "--budget-ms", "--baseline", "--all", "--operators", "--layers",
-                                "--audit", "--csv", "--html"});
+    vendor_log_.Declare(flags, {"--save-plan", "--save-graph", "--budget-ms", "--baseline", "--all", "--operators",
+                                "--layers", "--audit", "--csv", "--html"});
   }
 
   Status Execute(const Log& log) override {
@@ -61,6 +62,7 @@ class ExplainCommand final : public Command {
     std::vector<Diagnosis> diagnoses;
     for (const Options& options : chips) {
       ALLOT_ASSIGN(diagnoses.emplace_back(), Diagnose(model, options, checks_));
+      ALLOT_TRY(MarkFixable(model, diagnoses.back()));
     }
     ALLOT_TRY(Print(json_ ? DiagnosisJson(diagnoses, sections_) : DiagnosisText(diagnoses, sections_)));
 
@@ -71,6 +73,7 @@ class ExplainCommand final : public Command {
     const std::string title = std::filesystem::path(model_.path).filename().string();
     if (!html_.empty()) ALLOT_TRY(files.Add(html_, DiagnosisHtml(diagnoses, title)));
     if (checked.ok()) ALLOT_TRY(placement_.Save(model, diagnoses[0].plan, chips[0], files));
+    ALLOT_TRY(placement_.SaveGraph(model, model_.path, chips[0], {}, files));
     ALLOT_TRY(files.Commit());
     return checked;
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "allot/tools/report.h"
+#include "allot/tools/tail.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/interrupt.h"
@@ -37,12 +38,19 @@ class Run final : public Command {
     flags.Parsed("--draw", "FILE", check_format, "Paint detections or a mask on the picture, as .png or .jpg");
     flags.Integer("--top", findings_.top_classes, 1, 1'000'000, "How many classes to show. Default 5");
     flags.Number("--score", findings_.min_detection_score, -1e9, 1e9,
-                 "The lowest score of a detection to show. Default 0.3");
+                 "The lowest score of a detection to show, and with --detect to keep. Default 0.3");
+    flags.Group("Detection");
+    flags.Choice(
+        "--detect", {"yolov5", "yolov8"},
+        [this](size_t version) { recipe_ = version == 0 ? Recipe::kYoloV5 : Recipe::kYoloV8; },
+        "Decode and suppress the boxes of a stock export");
+    flags.Number("--iou", iou_, 0, 1, "With --detect, the overlap above which a box is suppressed. Default 0.45");
+    flags.Switch("--pixel-boxes", pixel_boxes_, "With --detect, the model gives its boxes in pixels");
   }
 
   Status Execute(const Log& log) override {
     ALLOT_ASSIGN(const Options options, placement_.Resolve(log));
-    ALLOT_ASSIGN(const Model model, model_.Load(log));
+    ALLOT_ASSIGN(const Model model, LoadModel(log));
     ALLOT_ASSIGN(const std::vector<LoadedInput> inputs, inputs_.Read(model, options.signature));
     const LoadedInput* main_input = MainInput(inputs);
     ALLOT_REQUIRE(draw_.empty() || (main_input && main_input->picture), kInvalidInput,
@@ -66,11 +74,24 @@ class Run final : public Command {
     OutputFiles files;
     ALLOT_TRY(AddResults(report, files));
     ALLOT_TRY(placement_.Save(model, session.plan(), options, files));
+    ALLOT_TRY(placement_.SaveGraph(model, model_.path, options, inputs, files));
     ALLOT_TRY(files.Commit());
     return Print(json_ ? RunJson(report) : RunText(report));
   }
 
  private:
+  Result<Model> LoadModel(const Log& log) const {
+    ALLOT_REQUIRE(recipe_ || (!iou_ && !pixel_boxes_), kInvalidArgument, "--iou and --pixel-boxes need --detect");
+    ALLOT_ASSIGN(Model model, model_.Load(log));
+    if (!recipe_) return model;
+    TailConfig tail = {.recipe = *recipe_,
+                       .pixel_boxes = pixel_boxes_,
+                       .score_threshold = static_cast<float>(findings_.min_detection_score),
+                       .per_class = true};
+    if (iou_) tail.iou_threshold = static_cast<float>(*iou_);
+    return AttachTail(model, tail);
+  }
+
   Status AddResults(const RunReport& run, OutputFiles& files) const {
     if (!draw_.empty()) {
       ALLOT_ASSIGN(const Picture drawn, Draw(MainInput(run.inputs)->picture->original, run.findings));
@@ -92,6 +113,9 @@ class Run final : public Command {
   std::string labels_;
   std::string draw_;
   FindingOptions findings_;
+  std::optional<Recipe> recipe_;
+  std::optional<double> iou_;
+  bool pixel_boxes_ = false;
 };
 
 }  // namespace

@@ -17,6 +17,7 @@ allot_component(allot_core IN allot SOURCES
   ops/convolution_3d.cc
   ops/densify.cc
   ops/detection.cc
+  ops/detection_tail.cc
   ops/elementwise.cc
   ops/gather.cc
   ops/generation.cc

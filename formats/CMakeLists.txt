@@ -3,6 +3,7 @@ allot_component(allot_formats IN allot LINKS allot_flatbuffers allot_protozero n
   json_document.cc
   saved_plan.cc
   sniff.cc
+  tflite/attachments.cc
   tflite/custom_attributes.cc
   tflite/lookup_attributes.cc
   tflite/node_def.cc
@@ -21,7 +22,16 @@ allot_component(allot_formats IN allot LINKS allot_flatbuffers allot_protozero n
   tuning_file.cc)
 # Nothing in them is hot, and they are slow to optimize.
 set_source_files_properties(json_document.cc saved_plan.cc tuning_file.cc PROPERTIES COMPILE_OPTIONS -O1)
-allot_generate_schema(allot_formats tflite/schema.fbs)
+allot_generate_schema(allot_formats tflite/schema.fbs --reflect-names)
+
+allot_component(allot_writer IN allot_tools LINKS allot_flatbuffers SOURCES
+  tflite/node_options.cc
+  tflite/option_tables.cc
+  tflite/tensor_writer.cc
+  tflite/writer.cc)
+target_include_directories(allot_writer SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_compile_options(allot_writer PRIVATE -O1)
+add_dependencies(allot_writer allot_formats) # For the generated schema.
 
 add_subdirectory(media)
 add_subdirectory(rknn)

@@ -9,6 +9,7 @@ allot_component(allot_kernels IN allot LINKS allot_farmhash allot_gemmlowp SOURC
   portable/convolution_3d.cc
   portable/densify.cc
   portable/detection.cc
+  portable/detection_tail.cc
   portable/engine_operators.cc
   portable/float_fallback.cc
   portable/gather.cc

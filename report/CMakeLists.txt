@@ -21,6 +21,8 @@ allot_component(allot_report_tools IN allot_tools LINKS nlohmann_json::nlohmann_
   diagnosis_json.cc
   diagnosis_text.cc
   diagnosis_wording.cc
+  edit_report.cc
+  fix_report.cc
   json.cc
   layers.cc
   page.cc

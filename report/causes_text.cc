@@ -162,6 +162,7 @@ class CauseWriter {
     }
     if (FailsOnBoard(cause)) table.Add({"Board", plan_.chip_runtime + " has no CPU form of it, so it must be cured"});
     table.Add({"Remedy", cause.remedy});
+    if (!cause.fix.empty()) table.Add({"Fix", cause.fix});
     return table;
   }
 

@@ -47,6 +47,7 @@ Json CauseJson(const Plan& plan, const Cause& cause) {
     row["saved_last_us"] = cause.cure->saved_last_us;
     row["total_after_us"] = cause.cure->total_after_us;
   }
+  row["rewrite"] = OrNull(cause.rewrite);
   row["shares_nodes_with"] = cause.shares_nodes_with;
   row["nodes"] = ListOf(cause.sites, [&](const Cause::Site& site) { return SiteJson(plan, site); });
   row["stranded"] = ListOf(cause.stranded, [&](const NodeRef& where) { return NodeJson(plan, where); });

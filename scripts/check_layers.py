@@ -17,6 +17,7 @@ MAY_USE: dict[str, set[str]] = {
     "report": {"core"},
     "engine": LOWER,
     "analysis": LOWER | {"engine"},
+    "edit": LOWER | {"engine", "analysis"},
 }
 # The command line does its work through the public API. These hold only message helpers.
 CLI_MAY_USE = {"core/error.h", "core/guard.h", "core/text.h"}

@@ -9,6 +9,6 @@ function(allot_test name)
 endfunction()
 
 add_subdirectory(support)
-foreach(folder core formats kernels delegates partitioner report engine analysis cli)
+foreach(folder core formats kernels delegates partitioner report engine analysis edit cli)
   add_subdirectory(${folder})
 endforeach()

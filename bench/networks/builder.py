@@ -76,7 +76,7 @@ class Network:
         self.multiply_adds = 0
         self.outputs: Sequence[Tensor] = ()
         self._random = np.random.default_rng(0)
-        self._writer = ModelWriter()
+        self.writer = ModelWriter()
         picture = self._random.integers(-128, 128, (1, *np.broadcast_to(size, 2), channels)).astype(np.float32) / 128
         self.input = self._tensor("input", picture, (-1, 127 / 128))
 
@@ -85,7 +85,7 @@ class Network:
         return self
 
     def serialize(self) -> bytes:
-        return self._writer.serialize([self.input.index], [output.index for output in self.outputs])
+        return self.writer.serialize([self.input.index], [output.index for output in self.outputs])
 
     def conv(
         self,
@@ -123,7 +123,7 @@ class Network:
         sums = blocks.transpose(0, 3, 1, 4, 2).reshape(1, 2 * height, 2 * width, channels)
         stored, bias, values = self._normalize(x, weights, sums, axis=0)
         self.multiply_adds += height * width * weights.size
-        inputs = [self._writer.integers(sums.shape), stored, x.index, bias]
+        inputs = [self.writer.integers(sums.shape), stored, x.index, bias]
         return self._emit("TRANSPOSE_CONV", inputs, values, schema.TransposeConvOptionsT(strideW=2, strideH=2))
 
     def batch_norm(self, x: Tensor) -> Tensor:
@@ -149,7 +149,7 @@ class Network:
 
     def upsample(self, x: Tensor) -> Tensor:
         values = x.values.repeat(2, axis=1).repeat(2, axis=2)
-        inputs = [x.index, self._writer.integers(values.shape[1:3])]
+        inputs = [x.index, self.writer.integers(values.shape[1:3])]
         return self._tie(self._emit("RESIZE_NEAREST_NEIGHBOR", inputs, values, schema.ResizeNearestNeighborOptionsT()), x)
 
     def concat(self, *parts: Tensor) -> Tensor:
@@ -160,8 +160,8 @@ class Network:
 
     def halves(self, x: Tensor) -> list[Tensor]:
         parts = [self._tie(self._tensor("split", values), x) for values in np.split(x.values, 2, axis=-1)]
-        inputs = [self._writer.integers(3), x.index]
-        self._writer.operator("SPLIT", inputs, [part.index for part in parts], schema.SplitOptionsT(numSplits=2))
+        inputs = [self.writer.integers(3), x.index]
+        self.writer.operator("SPLIT", inputs, [part.index for part in parts], schema.SplitOptionsT(numSplits=2))
         return parts
 
     def requantize(self, x: Tensor) -> Tensor:
@@ -176,17 +176,17 @@ class Network:
 
     def _tensor(self, name: str, values: Array, bounds: Bounds | None = None) -> Tensor:
         low, high = bounds or (float(values.min()), float(values.max()))
-        return Tensor(self._writer.activation(name, values.shape, low, high), values)
+        return Tensor(self.writer.activation(name, values.shape, low, high), values)
 
     def _tie(self, result: Tensor, *sources: Tensor) -> Tensor:
-        self._writer.share_range([tensor.index for tensor in (result, *sources)])
+        self.writer.share_range([tensor.index for tensor in (result, *sources)])
         return result
 
     def _emit(
         self, kind: str, inputs: Sequence[int], values: Array, options: Any = None, bounds: Bounds | None = None
     ) -> Tensor:
         result = self._tensor(kind.lower(), values, bounds)
-        self._writer.operator(kind, inputs, [result.index], options)
+        self.writer.operator(kind, inputs, [result.index], options)
         return result
 
     def _activated(self, kind: str, inputs: Sequence[int], values: Array, options: Any, activation: str) -> Tensor:
@@ -211,7 +211,7 @@ class Network:
         scale = np.abs(values).max(keepdims=True) / 127
         codes = np.rint(values / scale).astype(np.int8)
         self.parameters += values.size
-        return Tensor(self._writer.weights(codes, scale), (codes * scale).astype(np.float32))
+        return Tensor(self.writer.weights(codes, scale), (codes * scale).astype(np.float32))
 
     def _weights(self, *shape: int) -> Array:
         values = self._random.standard_normal(shape, np.float32)
@@ -226,8 +226,8 @@ class Network:
         scales = (gains / np.sqrt(np.mean(sums**2))).astype(np.float32)
         bias = self._random.normal(0, 0.3, channels).astype(np.float32)
         self.parameters += weights.size + channels
-        stored = self._writer.weights(weights, scales, axis)
-        return stored, self._writer.bias(bias, x.index, scales), sums * scales + bias
+        stored = self.writer.weights(weights, scales, axis)
+        return stored, self.writer.bias(bias, x.index, scales), sums * scales + bias
 
     def _weighted(
         self, kind: str, options: Any, x: Tensor, weights: Array, sums: Array, activation: str | None, axis: int = 0

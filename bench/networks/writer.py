@@ -10,7 +10,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 Array = np.ndarray[Any, np.dtype[Any]]
 
-ELEMENT_TYPES = {"int8": schema.TensorType.INT8, "int32": schema.TensorType.INT32}
+ELEMENT_TYPES = {"int8": schema.TensorType.INT8, "int32": schema.TensorType.INT32, "float32": schema.TensorType.FLOAT32}
 
 
 @dataclass
@@ -55,6 +55,16 @@ class ModelWriter:
     def integers(self, values: int | Sequence[int]) -> int:
         index = self._tensor("integers", np.shape(values))
         self._store(index, np.array(values, np.int32))
+        return index
+
+    def real(self, value: float) -> int:
+        index = self._tensor("real", ())
+        self._store(index, np.array(value, np.float32))
+        return index
+
+    def unquantized(self, name: str, shape: Sequence[int], element_type: str) -> int:
+        index = self._tensor(name, shape)
+        self._tensors[index].type = ELEMENT_TYPES[element_type]
         return index
 
     def weights(self, codes: Array, scales: Array, axis: int = 0) -> int:

@@ -8,8 +8,9 @@ namespace allot::ops {
 
 struct FullyConnectedAttrs {
   Activation activation = Activation::kNone;
-  bool keep_dims = false;  // The output keeps the input's leading dimensions, instead of being a matrix.
-  bool shuffled = false;   // The weights are uint8 in tiles of kShuffledTile, with their highest bits flipped.
+  bool keep_dims = false;          // The output keeps the input's leading dimensions, instead of being a matrix.
+  bool shuffled = false;           // The weights are uint8 in tiles of kShuffledTile, with their highest bits flipped.
+  bool asymmetric_inputs = false;  // How LiteRT quantizes a dynamic-range input. It is kept only to be written.
 };
 inline constexpr struct {
   int64_t units = 4;
@@ -23,6 +24,7 @@ OpDef FullyConnected();
 struct BatchMatMulAttrs {
   bool transpose_left = false;
   bool transpose_right = false;
+  bool asymmetric_inputs = false;  // As in FullyConnectedAttrs.
 };
 
 // Multiplies the matrices in the last two axes of its inputs; the other axes broadcast. From int8 codes the output may

@@ -17,7 +17,8 @@ struct RecurrentAttrs {
   float projection_clip = 0;
   // For an integer LSTM: of each gate before layer normalization, and then of the values before projection.
   std::vector<Quantization> intermediates;
-  bool basic = false;  // The LSTM operator is the one of core/ops/basic_lstm.h.
+  bool basic = false;              // The LSTM operator is the one of core/ops/basic_lstm.h.
+  bool asymmetric_inputs = false;  // As in FullyConnectedAttrs.
 };
 
 // A weighted sum with a value for each unit. Members are positions among the node's inputs, or kNoTensor.

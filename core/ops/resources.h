@@ -19,6 +19,8 @@ OpDef AssignVariable();
 
 struct HashTableAttrs {
   int32_t id = 0;
+  DataType keys = DataType::kInt64;
+  DataType values = DataType::kString;
 };
 
 // Tables map int64 to strings or strings to int64.

@@ -8,6 +8,7 @@ namespace allot::ops {
 struct SvdfAttrs {
   int rank = 1;  // Filters for each unit.
   Activation activation = Activation::kNone;
+  bool asymmetric_inputs = false;  // As in FullyConnectedAttrs.
 };
 
 // A convolution over time that is factored into a filter over features and one over the last M steps.

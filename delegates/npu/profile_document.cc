@@ -13,36 +13,17 @@ namespace {
 
 constexpr int kFormatVersion = 1;
 
-Result<toml::table> Parse(const ProfileText& source) {
-  ALLOT_REQUIRE(!source.text.starts_with("\xff\xfe") && !source.text.starts_with("\xfe\xff"), kInvalidInput,
-                "{}: it is saved as UTF-16, and TOML must be UTF-8", source.origin);
-  try {
-    return toml::parse(source.text, source.origin);
-  } catch (const toml::parse_error& error) {
-    return MakeError(ErrorCode::kInvalidInput, "{}:{}: {}", source.origin, error.source().begin.line,
-                     error.description());
-  }
-}
-
-void CheckFormat(TomlSection& root) {
-  if (!root.Has("format")) return;
-  if (const double format = root.Number("format"); format != kFormatVersion) {
-    root.Report("format",
-                fmt::format("its format is {}, and this version of Allot reads format {}", format, kFormatVersion));
-  }
-}
-
 // The profile, then the one that it extends, and so on.
 Result<std::vector<toml::table>> LoadChain(const std::string& name_or_path) {
   std::vector<toml::table> chain;
   std::vector<std::string> visited;
   ALLOT_ASSIGN(ProfileText source, FindProfile(name_or_path));
   while (true) {
-    ALLOT_ASSIGN(toml::table document, Parse(source));
+    ALLOT_ASSIGN(toml::table document, ParseToml(source.text, source.origin));
     visited.push_back(source.identity);
     Status status;
     TomlSection root(chain.emplace_back(std::move(document)), status);
-    CheckFormat(root);
+    root.CheckFormat(kFormatVersion);
     if (!root.Has("extends")) {
       ALLOT_TRY(status);
       return chain;

@@ -8,6 +8,22 @@
 
 namespace allot::npu {
 
+Result<toml::table> ParseToml(std::string_view text, const std::string& origin) {
+  ALLOT_REQUIRE(!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff"), kInvalidInput,
+                "{}: it is saved as UTF-16, and TOML must be UTF-8", origin);
+  try {
+    return toml::parse(text, origin);
+  } catch (const toml::parse_error& error) {
+    return MakeError(ErrorCode::kInvalidInput, "{}:{}: {}", origin, error.source().begin.line, error.description());
+  }
+}
+
+void TomlSection::CheckFormat(int version) {
+  if (!Has("format")) return;
+  if (const double format = Number("format"); format != version)
+    Report("format", fmt::format("its format is {}, and this version of Allot reads format {}", format, version));
+}
+
 std::vector<std::string> TomlSection::Keys() const {
   std::vector<std::string> keys;
   for (const auto& [key, value] : table_) keys.emplace_back(key.str());
@@ -63,6 +79,8 @@ std::vector<T> TomlSection::List(const std::string& key, std::string_view kind) 
 }
 
 std::string TomlSection::Text(const std::string& key) { return Value<std::string>(key, Find(key), "text in quotes"); }
+
+bool TomlSection::Switch(const std::string& key) { return Value<bool>(key, Find(key), "true or false"); }
 
 double TomlSection::Number(const std::string& key) {
   const auto value = Value<double>(key, Find(key), "a number");

@@ -11,6 +11,9 @@
 
 namespace allot::npu {
 
+// `origin` names the file in errors.
+Result<toml::table> ParseToml(std::string_view text, const std::string& origin);
+
 // Reads one table of a TOML file. The first problem in the file is kept in a Status that all its sections share,
 // with file and line, and reading goes on with defaults; so a reader needs to check only once, at its end.
 class TomlSection {
@@ -24,8 +27,12 @@ class TomlSection {
   // For keys that are read elsewhere.
   void Allow(const std::vector<std::string>& keys);
 
+  // Reports a key `format` with another value.
+  void CheckFormat(int version);
+
   // Each of these reports a key that is missing.
   std::string Text(const std::string& key);
+  bool Switch(const std::string& key);
   double Number(const std::string& key);
   double Positive(const std::string& key);
   double NonNegative(const std::string& key);

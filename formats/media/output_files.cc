@@ -20,10 +20,17 @@ Error CannotWrite(const std::string& path, std::error_code cause = {errno, std::
   return MakeError(ErrorCode::kIo, "cannot write '{}': {}", path, cause.message());
 }
 
+constexpr size_t kModelHeaderSize = 8;
+
+bool StartsModel(std::span<const std::byte> bytes) {
+  return bytes.size() >= kModelHeaderSize &&
+         std::string_view(reinterpret_cast<const char*>(bytes.data()), kModelHeaderSize).ends_with("TFL3");
+}
+
 bool HoldsModel(const std::string& path) {
-  std::string start(8, '\0');
+  std::string start(kModelHeaderSize, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start.ends_with("TFL3");
+  return StartsModel(std::as_bytes(std::span(start)));
 }
 
 }  // namespace
@@ -45,7 +52,8 @@ Status OutputFiles::Add(const std::string& path, std::span<const std::byte> cont
     };
     ALLOT_REQUIRE(std::ranges::none_of(pending_, is_same), kInvalidArgument,
                   "two outputs would both be written to '{}'", path);
-    ALLOT_REQUIRE(!HoldsModel(path), kIo, "cannot write '{}': it is a model, which would be lost", path);
+    ALLOT_REQUIRE(StartsModel(contents) || !HoldsModel(path), kIo,
+                  "cannot write '{}': it is a model, which would be lost", path);
     const fs::path folder = fs::path(path).parent_path();
     if (!folder.empty() && !fs::create_directories(folder, error) && error) return CannotWrite(path, error);
 

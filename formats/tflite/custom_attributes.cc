@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/ops/convolution.h"
 #include "core/ops/detection.h"
+#include "core/ops/detection_tail.h"
 #include "core/ops/pooling.h"
 #include "formats/tflite/options_reader.h"
 
@@ -36,10 +37,33 @@ class FlexOptions {
     return 0;
   }
 
+  bool Flag(const char* key) {
+    const int64_t value = Integer(key, 0);
+    if (value != 0 && value != 1)
+      status_ = MakeError(ErrorCode::kInvalidModel, "its option {} is {}, but must be 0 or 1", key, value);
+    return value == 1;
+  }
+
+  bool Has(const char* key) const { return status_.ok() && !Find(key).IsNull(); }
+
  private:
+  // Some files have spaces around a key.
+  flexbuffers::Reference Find(std::string_view key) const {
+    const flexbuffers::Map map = flexbuffers::GetRoot(bytes_).AsMap();
+    flexbuffers::Reference padded;
+    for (size_t i = 0; i < std::min(map.size(), map.Keys().size()); ++i) {
+      const std::string_view stored = map.Keys()[i].AsKey();
+      if (stored == key) return map.Values()[i];
+      const size_t first = stored.find_first_not_of(' ');
+      if (first != std::string_view::npos && stored.substr(first, stored.find_last_not_of(' ') + 1 - first) == key)
+        padded = map.Values()[i];
+    }
+    return padded;
+  }
+
   double Number(const char* key, std::optional<double> absent) {
     if (!status_.ok()) return 0;
-    const flexbuffers::Reference value = flexbuffers::GetRoot(bytes_).AsMap()[key];
+    const flexbuffers::Reference value = Find(key);
     if (value.IsNumeric() || value.IsBool()) return value.AsDouble();
     if (!absent || !value.IsNull())
       status_ = MakeError(ErrorCode::kInvalidModel, "its option {} is missing or not a number", key);
@@ -66,6 +90,43 @@ Status ReadDetectionPostProcess(std::span<const uint8_t> bytes, Node& node) {
       .w_scale = options.Real("w_scale"),
   };
   return options.status();
+}
+
+Status ReadHeadFields(std::span<const uint8_t> bytes, Node& node) {
+  FlexOptions options(bytes);
+  ops::HeadFieldsAttrs attrs = {.best_only = options.Flag("max_score")};
+  for (size_t i = 0; i < attrs.fields.size(); ++i) {
+    const std::string name = ops::kHeadFieldNames[i];
+    attrs.fields[i] = {options.Integer((name + "_offset").c_str(), 0), options.Integer((name + "_lengh").c_str(), 0)};
+  }
+  node.attributes = attrs;
+  return options.status();
+}
+
+Status ReadBestClass(std::span<const uint8_t> bytes, Node& node) {
+  node.attributes = ops::BestClassAttrs();
+  if (bytes.empty()) return {};
+  FlexOptions options(bytes);
+  node.attributes = ops::BestClassAttrs{options.Integer("skip", 0)};
+  return options.status();
+}
+
+Status ReadBoxSuppression(std::span<const uint8_t> bytes, Node& node) {
+  FlexOptions options(bytes);
+  ops::BoxSuppressionAttrs attrs = {.per_class = options.Flag("nms"),
+                                    .clip = options.Flag("clip"),
+                                    .max_detections = options.Integer("max_detections"),
+                                    .score_threshold = options.Real("nms_score_threshold"),
+                                    .iou_threshold = options.Real("nms_iou_threshold")};
+  if (options.Has("num_classes")) attrs.class_count = options.Integer("num_classes");
+  for (const auto& [key, position, has_default] : ops::kSuppressionOperands) {
+    if (!has_default || options.Has(key)) attrs.*position = options.Integer(key);
+  }
+  node.attributes = attrs;
+  const int64_t classes_per_box = options.Integer("max_classes_per_detection", 1);
+  ALLOT_TRY(options.status());
+  ALLOT_VALIDATE(classes_per_box == 1, "its option max_classes_per_detection is {}, but must be 1", classes_per_box);
+  return {};
 }
 
 // MediaPipe's options are the bytes of a C struct of int32 fields.
@@ -112,6 +173,9 @@ Status ReadRawPool(std::span<const uint8_t> bytes, bool unpools, Node& node) {
 
 Status ReadCustomAttributes(std::string_view name, std::span<const uint8_t> options, Node& node) {
   if (name == "TFLite_Detection_PostProcess") return ReadDetectionPostProcess(options, node);
+  if (name == "PostProcess_Unpack") return ReadHeadFields(options, node);
+  if (name == "PostProcess_Max") return ReadBestClass(options, node);
+  if (name == "TFLite_Detection_NMS") return ReadBoxSuppression(options, node);
   if (name == "Convolution2DTransposeBias") return ReadTransposeBias(options, node);
   if (name == "MaxPoolingWithArgmax2D") return ReadRawPool(options, false, node);
   if (name == "MaxUnpooling2D") return ReadRawPool(options, true, node);

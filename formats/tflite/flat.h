@@ -9,6 +9,8 @@
 
 namespace allot::tflite {
 
+inline constexpr uint32_t kSchemaVersion = 3;
+
 template <typename T>
 uint32_t SizeOf(const flatbuffers::Vector<T>* vector) {
   return vector ? vector->size() : 0;

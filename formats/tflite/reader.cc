@@ -8,14 +8,13 @@
 #include "core/text.h"
 #include "core/validate.h"
 #include "formats/sniff.h"
+#include "formats/tflite/attachments.h"
 #include "formats/tflite/operators.h"
 #include "formats/tflite/select_tf.h"
 #include "formats/tflite/tensors.h"
 
 namespace allot::tflite {
 namespace {
-
-constexpr uint32_t kSchemaVersion = 3;
 
 Result<const Model*> Verify(const Bytes& file) {
   const auto* start = reinterpret_cast<const uint8_t*>(file.data());
@@ -176,6 +175,8 @@ Result<Module> Read(const Bytes& file, std::shared_ptr<const Registry> registry)
     const Metadata& entry = *model->metadata()->Get(i);
     ALLOT_ASSIGN(module.metadata[ToText(entry.name())], tensors.BufferAt(entry.buffer()));
   }
+  if (Bytes archive = FindAttachments(file); archive.size() > 0)
+    module.metadata.insert_or_assign(std::string(kAttachments), std::move(archive));
   ALLOT_TRY(Validate(module));
   ReadSignatures(*model, module);
   module.operator_set = OperatorSetOf(module);

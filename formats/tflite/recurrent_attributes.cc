@@ -25,7 +25,8 @@ template <typename Table>
 ops::RecurrentAttrs Recurrent(OptionsReader& read) {
   const auto& o = read.As<Table>();
   // LSTM has no such option, and takes a sequence steps first.
-  ops::RecurrentAttrs attrs = {.activation = read(o.activation()), .time_major = true};
+  ops::RecurrentAttrs attrs = {
+      .activation = read(o.activation()), .time_major = true, .asymmetric_inputs = o.asymmetric_inputs()};
   if constexpr (requires { o.time_major(); }) attrs.time_major = o.time_major();
   if constexpr (requires { o.merge_outputs(); }) attrs.merge_outputs = o.merge_outputs();
   if constexpr (requires { o.basic_kernel(); }) attrs.basic = o.basic_kernel();
@@ -35,6 +36,11 @@ ops::RecurrentAttrs Recurrent(OptionsReader& read) {
     attrs.intermediates = Intermediates(read);
   }
   return attrs;
+}
+
+ops::SvdfAttrs Svdf(OptionsReader& read) {
+  const auto& o = read.As<SVDFOptions>();
+  return {o.rank(), read(o.activation()), o.asymmetric_inputs()};
 }
 
 }  // namespace
@@ -49,7 +55,7 @@ std::any RecurrentAttributes(Builtin code, OptionsReader& read) {
     case LSTM: return Recurrent<LSTMOptions>(read);
     case UNIDIRECTIONAL_SEQUENCE_LSTM: return Recurrent<UnidirectionalSequenceLSTMOptions>(read);
     case BIDIRECTIONAL_SEQUENCE_LSTM: return Recurrent<BidirectionalSequenceLSTMOptions>(read);
-    case SVDF: return ops::SvdfAttrs{read.As<SVDFOptions>().rank(), read(read.As<SVDFOptions>().activation())};
+    case SVDF: return Svdf(read);
     default: return {};
   }
   // clang-format on

@@ -33,8 +33,13 @@ std::any SessionAttributes(Builtin code, OptionsReader& read) {
       const auto& o = read.As<VarHandleOptions>();
       return ops::VariableAttrs{ToText(o.container()), ToText(o.shared_name())};
     }
-    case Builtin::HASHTABLE:
-      return ops::HashTableAttrs{read.As<HashtableOptions>().table_id()};
+    case Builtin::HASHTABLE: {
+      const auto& o = read.As<HashtableOptions>();
+      const auto type = [](TensorType stored) {
+        return stored == TensorType::STRING ? DataType::kString : DataType::kInt64;
+      };
+      return ops::HashTableAttrs{o.table_id(), type(o.key_type()), type(o.value_type())};
+    }
     case Builtin::SKIP_GRAM: {
       const auto& o = read.As<SkipGramOptions>();
       return ops::SkipGramAttrs{o.ngram_size(), o.max_skip_size(), o.include_all_ngrams()};

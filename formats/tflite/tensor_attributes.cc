@@ -42,7 +42,7 @@ ops::Conv3dAttrs Conv3d(OptionsReader& read) {
 
 ops::BatchMatMulAttrs BatchMatMul(OptionsReader& read) {
   const auto& o = read.As<BatchMatMulOptions>();
-  return {o.transpose_left(), o.transpose_right()};
+  return {o.transpose_left(), o.transpose_right(), o.asymmetric_inputs()};
 }
 
 ops::PoolAttrs Pool(OptionsReader& read) {
@@ -55,7 +55,7 @@ ops::FullyConnectedAttrs FullyConnected(OptionsReader& read) {
   const bool shuffled = o.weights_format() == 1;
   read.Require(shuffled || o.weights_format() == 0, ErrorCode::kUnsupported, "the format of its weights is unknown");
   if (shuffled && read.node().outputs.size() == 2) read.node().outputs.pop_back();  // LiteRT's own workspace.
-  return {read(o.activation()), o.keep_num_dims(), shuffled};
+  return {read(o.activation()), o.keep_num_dims(), shuffled, o.asymmetric_inputs()};
 }
 
 template <typename Table>

@@ -12,6 +12,17 @@
 namespace allot::tflite {
 namespace {
 
+using enum DataType;
+
+constexpr std::pair<TensorType, DataType> kTypes[] = {
+    {TensorType::FLOAT32, kFloat32},   {TensorType::FLOAT16, kFloat16},     {TensorType::FLOAT64, kFloat64},
+    {TensorType::BFLOAT16, kBFloat16}, {TensorType::INT8, kInt8},           {TensorType::INT16, kInt16},
+    {TensorType::INT32, kInt32},       {TensorType::INT64, kInt64},         {TensorType::UINT8, kUInt8},
+    {TensorType::UINT16, kUInt16},     {TensorType::UINT32, kUInt32},       {TensorType::UINT64, kUInt64},
+    {TensorType::BOOL, kBool},         {TensorType::COMPLEX64, kComplex64}, {TensorType::COMPLEX128, kComplex128},
+    {TensorType::STRING, kString},     {TensorType::RESOURCE, kResource},   {TensorType::VARIANT, kVariant},
+};
+
 // For the types that are narrower than a byte.
 std::optional<PackedCodes> PackingOf(TensorType type, int64_t count = 0) {
   if (type == TensorType::INT4) return PackedCodes{4, true, count};
@@ -21,16 +32,7 @@ std::optional<PackedCodes> PackingOf(TensorType type, int64_t count = 0) {
 }
 
 Result<DataType> ReadType(TensorType type) {
-  using enum DataType;
   if (const auto packing = PackingOf(type)) return packing->is_signed ? kInt8 : kUInt8;
-  static constexpr std::pair<TensorType, DataType> kTypes[] = {
-      {TensorType::FLOAT32, kFloat32},   {TensorType::FLOAT16, kFloat16},     {TensorType::FLOAT64, kFloat64},
-      {TensorType::BFLOAT16, kBFloat16}, {TensorType::INT8, kInt8},           {TensorType::INT16, kInt16},
-      {TensorType::INT32, kInt32},       {TensorType::INT64, kInt64},         {TensorType::UINT8, kUInt8},
-      {TensorType::UINT16, kUInt16},     {TensorType::UINT32, kUInt32},       {TensorType::UINT64, kUInt64},
-      {TensorType::BOOL, kBool},         {TensorType::COMPLEX64, kComplex64}, {TensorType::COMPLEX128, kComplex128},
-      {TensorType::STRING, kString},     {TensorType::RESOURCE, kResource},   {TensorType::VARIANT, kVariant},
-  };
   for (const auto& [stored, read] : kTypes) {
     if (stored == type) return read;
   }
@@ -68,6 +70,10 @@ Result<allot::Quantization> ReadQuantization(const Quantization* stored, const a
 }
 
 }  // namespace
+
+TensorType StoredType(DataType type) {
+  return std::ranges::find(kTypes, type, &std::pair<TensorType, DataType>::second)->first;
+}
 
 Result<Bytes> TensorReader::BufferAt(uint32_t index) const {
   const uint32_t count = SizeOf(model_.buffers());

@@ -7,6 +7,8 @@
 
 namespace allot::tflite {
 
+TensorType StoredType(DataType type);
+
 // Reads the tensors of one file, and the buffers behind them.
 class TensorReader {
  public:

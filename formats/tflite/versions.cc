@@ -1,5 +1,7 @@
 #include "formats/tflite/versions.h"
 
+#include <algorithm>
+
 namespace allot::tflite {
 
 int NewestVersion(Builtin code) {
@@ -26,6 +28,34 @@ int NewestVersion(Builtin code) {
     if (builtin == code) return version;
   }
   return 1;
+}
+
+int NeededVersion(Builtin code, const NodeView& node) {
+  using enum Builtin;
+  struct Versions {
+    Builtin code;
+    int int8;
+    int int16;
+    int dynamic_range = 1;
+  };
+  // The operators that did not get int8 in version 2 and int16 in version 3, or that have a dynamic-range form.
+  // clang-format off
+  static constexpr Versions kIrregular[] = {
+      {ADD, 2, 4}, {BATCH_MATMUL, 2, 3, 4}, {BROADCAST_TO, 3, 3}, {CAST, 1, 1}, {CONV_2D, 3, 4, 5},
+      {DEPTHWISE_CONV_2D, 3, 5, 6}, {FULLY_CONNECTED, 4, 7, 9}, {GATHER, 2, 4}, {GATHER_ND, 1, 3}, {LEAKY_RELU, 1, 2},
+      {MAXIMUM, 2, 4}, {MINIMUM, 2, 4}, {MUL, 2, 4}, {QUANTIZE, 1, 2}, {RESIZE_BILINEAR, 2, 4},
+      {RESIZE_NEAREST_NEIGHBOR, 2, 4}, {SLICE, 2, 4}, {SPLIT, 2, 4}, {SPLIT_V, 2, 2}, {STRIDED_SLICE, 2, 2}, {SUB, 2, 5},
+      {TILE, 3, 3}, {TRANSPOSE, 2, 5}, {UNIDIRECTIONAL_SEQUENCE_LSTM, 1, 4, 3}, {UNPACK, 2, 4}};
+  // clang-format on
+  const Versions* listed = std::ranges::find(kIrregular, code, &Versions::code);
+  const Versions versions = listed == std::end(kIrregular) ? Versions{code, 2, 3} : *listed;
+  const Precision precision = node.precision();
+  const int version = precision == Precision::kInt8           ? versions.int8
+                      : precision == Precision::kInt16x8      ? versions.int16
+                      : precision == Precision::kDynamicRange ? versions.dynamic_range
+                                                              : 1;
+  // LiteRT never had a version 1 of BROADCAST_TO.
+  return std::clamp(version, code == BROADCAST_TO ? 2 : 1, NewestVersion(code));
 }
 
 }  // namespace allot::tflite

@@ -14,6 +14,7 @@ void AddConvolution3dOperators(Registry& registry);
 void AddConvolutionOperators(Registry& registry);
 void AddDensifyOperator(Registry& registry);
 void AddDetectionOperators(Registry& registry);
+void AddDetectionTailOperators(Registry& registry);
 void AddEngineOperators(Registry& registry);
 void AddGatherOperators(Registry& registry);
 void AddGenerationOperators(Registry& registry);

@@ -17,6 +17,7 @@ std::shared_ptr<Registry> FullRegistry() {
   AddConvolutionOperators(*registry);
   AddDensifyOperator(*registry);
   AddDetectionOperators(*registry);
+  AddDetectionTailOperators(*registry);
   AddEngineOperators(*registry);
   AddGatherOperators(*registry);
   AddGenerationOperators(*registry);

@@ -71,6 +71,9 @@ struct Cause {
   std::vector<NodeRef> stranded = {};
   std::vector<int> shares_nodes_with = {};  // The same delegate's other causes, as indices into Diagnosis::causes.
   std::optional<Cure> cure = {};            // For kFallback.
+  // MarkFixable sets these: the rewrite of `allot fix` that fits the slowest sites, and a sentence on what it does.
+  std::string rewrite = {};
+  std::string fix = {};
 };
 
 // What one delegate runs, subgraphs included.
