@@ -26,6 +26,7 @@ add_subdirectory(partitioner)
 add_subdirectory(report)
 add_subdirectory(engine)
 add_subdirectory(analysis)
+add_subdirectory(edit)
 add_subdirectory(cli)
 add_subdirectory(bindings)
 

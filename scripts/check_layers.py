@@ -17,6 +17,7 @@ MAY_USE: dict[str, set[str]] = {
     "report": {"core"},
     "engine": LOWER,
     "analysis": LOWER | {"engine"},
+    "edit": LOWER | {"engine", "analysis"},
 }
 # These do their work through the public API, and a few headers with only message helpers.
 FRONTS = ["cli", "bindings"]

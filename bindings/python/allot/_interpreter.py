@@ -109,7 +109,7 @@ class Interpreter:
         return values.copy() if tensor_index in self._input_indices else values
 
     def tensor(self, tensor_index: int) -> Callable[[], Array]:
-        """A function that gives an input's own array, or a copy of any other. Unlike LiteRT's, they are safe to keep."""
+        """A function that gives an input's own array, or a copy of any other. All are safe to keep."""
 
         def read() -> Array:
             if tensor_index not in self._input_indices + self._output_indices:
@@ -193,7 +193,7 @@ def _read_outputs(session: _native.Session) -> list[tuple[_native.TensorFacts, A
 
 
 class SignatureRunner:
-    """Called with a keyword for each input, it resizes the model if need be, runs it, and returns its outputs by name."""
+    """Called with a keyword for each input, it resizes the model if need be, and returns the outputs by name."""
 
     def __init__(
         self,

@@ -73,7 +73,7 @@ class Input:
             raise _native.Error(f"the value is {array.dtype}, but input {self.name!r} takes {wanted}")
         if array.shape != self.values.shape:
             raise _native.Error(
-                f"the value's shape is {list(array.shape)}, but that of input {self.name!r} is {list(self.values.shape)}"
+                f"the value's shape is {list(array.shape)}, but input {self.name!r} has {list(self.values.shape)}"
             )
         self.values[...] = array
 
