@@ -24,6 +24,7 @@ import openvino  # noqa: E402
 HERE = Path(__file__).parent
 # Outputs must agree before their times are compared. Deep quantized models differ by a few percent between engines.
 MOST_DISAGREEMENT = 0.35
+MOST_FLOAT_DISAGREEMENT = 1e-3
 
 
 class NotComparable(Exception):
@@ -34,6 +35,7 @@ class NotComparable(Exception):
 class Peer:
     run: Callable[[], object]
     outputs: list[Array]  # Of its first run.
+    tolerance: float = 0  # For others that are held against it.
 
     def median_us(self, seconds: float) -> float:
         samples: list[float] = []
@@ -68,10 +70,12 @@ def start_litert(model: Path, threads: int) -> tuple[Peer, list[Array]]:
         litert = run_once(model, threads, inputs)
     except (RuntimeError, ValueError) as error:
         raise NotComparable(f"LiteRT: {error}") from error
-    return Peer(litert.invoke, [litert.get_tensor(each["index"]) for each in litert.get_output_details()]), inputs
+    outputs = [litert.get_tensor(each["index"]) for each in litert.get_output_details()]
+    is_quantized = any(each["quantization_parameters"]["scales"].size for each in litert.get_tensor_details())
+    return Peer(litert.invoke, outputs, MOST_DISAGREEMENT if is_quantized else MOST_FLOAT_DISAGREEMENT), inputs
 
 
-def start_openvino(model: Path, threads: int, inputs: list[Array], expected: list[Array]) -> Peer | None:
+def start_openvino(model: Path, threads: int, inputs: list[Array], expected: Peer) -> Peer | None:
     """None if it cannot run the model, or gives other results."""
     settings = {"INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
     try:
@@ -101,7 +105,7 @@ def convert_to_onnx(models: list[Path]) -> None:
             pending = [(model, target) for model, target in pending if not target.exists()][1:]  # It died of the first.
 
 
-def start_onnxruntime(model: Path, threads: int, inputs: list[Array], expected: list[Array]) -> Peer | None:
+def start_onnxruntime(model: Path, threads: int, inputs: list[Array], expected: Peer) -> Peer | None:
     """None if the model did not convert, or does not run, or gives other results."""
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = threads
@@ -118,14 +122,14 @@ def start_onnxruntime(model: Path, threads: int, inputs: list[Array], expected: 
     return Peer(lambda: session.run(None, feeds), outputs)
 
 
-def check_outputs(outputs: list[Array], expected: list[Array], ranks_detections: bool) -> None:
-    for position, pair in enumerate(zip(outputs, expected, strict=True)):
+def check_outputs(outputs: list[Array], expected: Peer, ranks_detections: bool) -> None:
+    for position, pair in enumerate(zip(outputs, expected.outputs, strict=True)):
         actual, reference = (values.astype(np.float64) for values in pair)
         if actual.shape != reference.shape:
             raise NotComparable(f"output {position} is {actual.shape}, and {reference.shape} in LiteRT")
         if ranks_detections:  # Near ties change places further down.
             actual, reference = (np.atleast_2d(values)[:, :1] for values in (actual, reference))
-        if not np.linalg.norm(actual - reference) <= MOST_DISAGREEMENT * np.linalg.norm(reference):
+        if not np.linalg.norm(actual - reference) <= expected.tolerance * np.linalg.norm(reference):
             raise NotComparable(f"output {position} differs")
 
 
@@ -144,9 +148,9 @@ class Allot:
         self.arguments = [str(model), "--delegates", delegates, "--policy", "cost", "--tuning", "none"]
         self.arguments += ["--threads", str(threads), "--json", "-q", *(f"--input={path}" for path in inputs)]
 
-    def check(self, expected: list[Array], scratch: Path) -> None:
+    def check(self, expected: Peer, scratch: Path) -> None:
         ranks_detections = "detections" in json_from(self.program, "run", *self.arguments, "--output-dir", scratch)
-        outputs = [np.load(scratch / f"output_{position}.npy") for position in range(len(expected))]
+        outputs = [np.load(scratch / f"output_{position}.npy") for position in range(len(expected.outputs))]
         check_outputs(outputs, expected, ranks_detections)
 
     def median_us(self, seconds: float) -> float:

@@ -54,14 +54,14 @@ def measure(model: Path, threads: int, options: argparse.Namespace) -> Figures:
 
         def start_allot(delegates: str) -> Allot:
             allot = Allot(options.allot, model, threads, files, delegates)
-            allot.check(litert.outputs, Path(scratch))
+            allot.check(litert, Path(scratch))
             return allot
 
         runners: dict[str, Allot | Peer] = {"Allot": start_allot("cpu"), "LiteRT": litert}
         if not options.litert_only:
             others: dict[str, Allot | Peer | None] = {
-                "OpenVINO": engines.start_openvino(model, threads, inputs, litert.outputs),
-                "ONNX Runtime": engines.start_onnxruntime(model, threads, inputs, litert.outputs),
+                "OpenVINO": engines.start_openvino(model, threads, inputs, litert),
+                "ONNX Runtime": engines.start_onnxruntime(model, threads, inputs, litert),
                 "XNNPACK": start_allot("xnnpack"),
             }
             runners |= {name: runner for name, runner in others.items() if runner}

@@ -65,7 +65,10 @@ Status PrintStart(const std::string& path, int threads, std::span<const std::str
   const auto start_and_run = [&]() -> Status {
     const double start = NowUs();
     ALLOT_ASSIGN(const Model model, Model::Load(path));
-    ALLOT_ASSIGN(Session session, CreateSession(model, {.tuning = "none", .threads = threads}, inputs));
+    ALLOT_ASSIGN(
+        Session session,
+        CreateSession(model, {.delegates = {"cpu"}, .policy = Policy::kCost, .tuning = "none", .threads = threads},
+                      inputs));
     ALLOT_TRY(session.Run());
     start_us = NowUs() - start;
     for (const PlannedNode& node : session.plan().nodes) {

@@ -1,4 +1,6 @@
 find_package(Java 11 REQUIRED COMPONENTS Development)
+file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
+get_filename_component(JAVA_HOME ${javac}/../.. ABSOLUTE) # FindJNI knows only older JDKs' folders.
 find_package(JNI REQUIRED OPTIONAL_COMPONENTS JVM)
 include(UseJava)
 

@@ -116,7 +116,8 @@ Rule ZeroPadding() {
 
 Rule PlainLstm() {
   return {"lstm.form",
-          "it must use tanh, and have four gates of constant float32 or symmetric int8 matrices, without peepholes, "
+          "it must use tanh and float32 states, and have four gates of constant float32 or symmetric int8 matrices, "
+          "without peepholes, "
           "normalization or projection",
           "leave it to the portable kernel", [](const NodeView& node) -> Violation {
             const ops::RecurrentPass pass = ops::Passes(node)[0];
@@ -133,7 +134,11 @@ Rule PlainLstm() {
                      gate.norm_weights == kNoTensor && is_plain(gate.weights) && is_plain(gate.recurrent_weights) &&
                      node.input(gate.bias).constant && node.input(gate.bias).type == DataType::kFloat32;
             });
-            const bool holds = has_plain_gates && pass.projection_weights == kNoTensor &&
+            const bool is_real =
+                node.output().type == DataType::kFloat32 &&
+                std::ranges::all_of(std::array{pass.input, pass.hidden_state, pass.cell_state},
+                                    [&](int position) { return node.input(position).type == DataType::kFloat32; });
+            const bool holds = is_real && has_plain_gates && pass.projection_weights == kNoTensor &&
                                node.attrs<ops::RecurrentAttrs>().activation == ops::Activation::kTanh;
             return holds ? Violation() : Violation("it has another form");
           }};

@@ -155,6 +155,9 @@ TEST(Simd, RunsLstms) {
       for (const int state : {18, 19}) inputs[state] = b.State({}, {time_major ? 3 : 1, units});
       b.Op("UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, ops::RecurrentAttrs{.time_major = time_major, .cell_clip = 1.2F});
       ExpectPortableResults(b.Build());
+      if (time_major) continue;
+      b.graph().tensors[inputs[18]].type = kFloat16;
+      EXPECT_THAT(BrokenRules(b.Build(), On({"simd"})), testing::ElementsAre("lstm.form"));
     }
   }
 }
