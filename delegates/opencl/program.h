@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "allot/tensor.h"
@@ -39,10 +40,13 @@ struct Macro {
 
 // One kernel. Some drivers compile every kernel of a program, whether it is used or not.
 struct Program {
+  Program(Template parts, const Tiling& tiles, std::vector<Macro> definitions = {})
+      : text(std::move(parts)), tiling(tiles), macros(std::move(definitions)) {}
+
   Template text;
   Tiling tiling;
   std::vector<Macro> macros;
-  std::string epilogue = {};
+  std::string epilogue;
 
   // The macros, prelude.cl, the epilogue with formulas.cl, and the template.
   std::string Source() const;

@@ -126,8 +126,9 @@ Result<Launches> LowerResizeNearest(Step& step) {
     for (const int32_t x : columns) pixels.push_back(static_cast<int>(y * shape[2] + x));
   }
   const int64_t picks = std::ssize(pixels);
+  const Array indices = {Table(std::move(pixels)), DataType::kInt32};
   return Gather(step, {.data = step.input(),
-                       .indices = {Table(std::move(pixels)), DataType::kInt32},
+                       .indices = indices,
                        .sizes = {shape[1] * shape[2]},
                        .outer = shape[0],
                        .picks = picks,

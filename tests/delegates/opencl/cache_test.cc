@@ -6,6 +6,7 @@
 #include <fstream>
 #include <random>
 
+#include "delegates/opencl/tuner.h"
 #include "tests/delegates/opencl/fake_driver.h"
 #include "tests/delegates/opencl/on_device.h"
 #include "tests/support/status_matchers.h"
@@ -117,6 +118,33 @@ TEST_F(OpenClCache, TunesOnRequestAndOnlyOnce) {
   EXPECT_GT(Start({}, /*tunes=*/true)["clEnqueueNDRangeKernel"], 3);
   EXPECT_EQ(Start({}, /*tunes=*/true)["clEnqueueNDRangeKernel"], 0);
   EXPECT_TRUE(log.lines().empty());
+}
+
+TEST_F(OpenClCache, ALaterSessionUsesTheTunedTiling) {
+  GraphBuilder b;
+  b.Op("NEG", {b.Input({}, {64})});
+  Graph graph = ValueOf(b.BuildModule()).graphs[0];
+  graph.tensors[graph.outputs[0]].shape = {64};
+  FakeDriver driver({.is_gpu = true});
+  const opencl::DeviceInfo device = ValueOf(opencl::Context::Open({}))->device();
+  const opencl::Schedule schedule(graph, /*halves=*/false);
+  const std::string key = opencl::TuningKey({schedule, schedule.chains[0], device, 0});
+  ASSERT_TRUE(opencl::RememberVariant({cache, device.Identity()}, key, 2));
+
+  SessionWith(b.Build(), {.cache_folder = cache});
+  const opencl::Tilings tilings = opencl::VectorTilings(device, 64);
+  ASSERT_NE(tilings[2].lanes, tilings[0].lanes);
+  EXPECT_THAT(driver->sources, testing::StartsWith("#define LANES " + std::to_string(tilings[2].lanes)));
+}
+
+TEST(OpenClTuner, PassesOverWhatCannotBeBuilt) {
+  const auto context = ValueOf(opencl::Context::Open({.any_device = true}));
+  opencl::Queue queue = ValueOf(opencl::Queue::Create(*context));
+  const auto build = [](size_t variant) -> Result<opencl::Commands> {
+    if (variant != 2) return Error{ErrorCode::kDevice, "too many registers"};
+    return opencl::Commands();
+  };
+  EXPECT_EQ(opencl::FastestVariant(4, build, queue), 2);
 }
 
 TEST_F(OpenClCache, AFolderThatCannotBeWrittenCostsOnlyTime) {

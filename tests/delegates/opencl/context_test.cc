@@ -108,7 +108,7 @@ TEST(OpenClContext, RefusesABufferAboveTheDevicesLimit) {
 
 TEST(OpenClContext, AFailedBuildGivesTheLog) {
   const auto context = ValueOf(Context::Open({.any_device = true}));
-  const Program program = {{"broken", {{"broken.cl", "\nkernel void broken() { undeclared = 1; }"}}}};
+  const Program program = {{"broken", {{"broken.cl", "\nkernel void broken() { undeclared = 1; }"}}}, {}};
   const auto kernel = context->CreateKernel(program.Source(), "broken", DiskCache("", ""));
   EXPECT_TRUE(FailsWith(kernel, "cannot build a program: CL_BUILD_PROGRAM_FAILURE"));
   EXPECT_TRUE(FailsWith(kernel, "broken.cl:2"));
