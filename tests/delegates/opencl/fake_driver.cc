@@ -48,9 +48,9 @@ bool FailsNow(const std::string& function) {
 }
 
 // Counts the calls of one function, and makes them fail. `Id` tells functions of one type apart.
-template <typename Function, int Id>
+template <typename Function, auto Id>
 struct Gate;
-template <typename Result, typename... Arguments, int Id>
+template <typename Result, typename... Arguments, auto Id>
 struct Gate<Result (*)(Arguments...), Id> {
   static inline std::string name;
   static inline Result (*next)(Arguments...);
@@ -137,7 +137,7 @@ void* NextFunction(const char* name) {
   return liars.contains(name) ? liars.at(name) : RealFunction(name);
 }
 
-template <typename Function, int Id>
+template <typename Function, auto Id>
 void* Guard(const char* name) {
   Gate<Function, Id>::name = name;
   Gate<Function, Id>::next = reinterpret_cast<Function>(NextFunction(name));
@@ -169,7 +169,7 @@ extern "C" void enableOpenCL() { is_enabled = true; }
 extern "C" void* loadOpenCLPointer(const char* name) {
   if (!is_enabled) return nullptr;
 #define ALLOT_GUARD(function) \
-  if (std::string_view(name) == #function) return Guard<decltype(&::function), __COUNTER__>(name);
+  if (std::string_view(name) == #function) return Guard<decltype(&::function), &opencl::Driver::function>(name);
   ALLOT_OPENCL_FUNCTIONS(ALLOT_GUARD)
 #undef ALLOT_GUARD
   return nullptr;
