@@ -4,6 +4,7 @@
 #include <charconv>
 #include <limits>
 
+#include "cli/model_files.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -23,15 +24,6 @@ Status ParseSeed(const std::string& text, uint64_t& seed) {
   const char* end = text.data() + text.size();
   const auto [stop, problem] = std::from_chars(text.data(), end, seed);
   ALLOT_REQUIRE(problem == std::errc() && stop == end, kInvalidArgument, "'{}' is not a whole number of 64 bits", text);
-  return {};
-}
-
-// A node's name may hold an equals sign, and a delegate's does not.
-Status ParsePin(const std::string& text, std::vector<Pin>& pins) {
-  const size_t equals = text.rfind('=');
-  ALLOT_REQUIRE(equals != std::string::npos && equals > 0 && equals + 1 < text.size(), kInvalidArgument,
-                "'{}' is not PATTERN=DELEGATE", text);
-  pins.push_back({text.substr(0, equals), text.substr(equals + 1)});
   return {};
 }
 
@@ -108,7 +100,7 @@ void PlacementArguments::Declare(Flags& flags, bool many_plans) {
       "Default priority with --delegates or --npu, and otherwise cost");
   flags
       .Parsed(
-          "--pin", "GLOB=DELEGATE", [this](const std::string& text) { return ParsePin(text, options.pins); },
+          "--pin", "GLOB=DELEGATE", [this](const std::string& text) { return SetOption(options, "pin", text); },
           "Force an operator type or a node name onto a delegate")
       .Repeatable();
   flags.Integer("--max-segments", options.max_segments, 0, std::numeric_limits<int>::max(),
@@ -120,8 +112,10 @@ void PlacementArguments::Declare(Flags& flags, bool many_plans) {
               "Exempt an operator type or a node name from --strict");
   flags.Texts("--plan", "FILE", plan_files, many_plans ? "Time this saved plan too" : "Place as this saved plan says");
   flags.Text("--save-plan", "FILE", save_plan, many_plans ? "Save the fastest plan" : "Save the plan");
+  flags.Text("--save-graph", "FILE", save_graph, "Save the simplified graph as .tflite");
   flags.Text("--tuning", "FILE|none", options.tuning, "Measured costs. Default: those in the cache folder");
   flags.Text("--cache-dir", "DIR", options.cache_dir, "Default: allot in the user's cache folder");
+  flags.Switch("--cache-weights", options.cache_weights, "Keep packed weights in the cache folder, for later starts");
   flags.Switch("--no-optimize", [this](int /*times*/) { options.optimize = false; }, "Fold, remove and fuse nothing");
   flags.Integer("--threads", options.threads, 1, 256, "Default: by the model's size, up to 4");
   flags.Text("--signature", "KEY", options.signature, "Use this signature, and its names for inputs and outputs");
@@ -144,6 +138,17 @@ Status PlacementArguments::Save(const Model& model, const Plan& plan, const Opti
   if (save_plan.empty()) return {};
   ALLOT_ASSIGN(const SavedPlan saved, SavedPlan::Of(model, plan, resolved));
   return files.Add(save_plan, saved.ToJson());
+}
+
+Status PlacementArguments::SaveGraph(const Model& model, const std::string& path, Options resolved,
+                                     std::span<const LoadedInput> inputs, OutputFiles& files) const {
+  if (save_graph.empty()) return {};
+  ALLOT_REQUIRE(!IsSameFile(save_graph, path), kInvalidInput, "--save-graph would overwrite the model");
+  resolved.input_shapes.clear();
+  for (const LoadedInput& input : inputs) resolved.input_shapes.push_back(input.array.info.shape);
+  ALLOT_ASSIGN(const Model simplified, SimplifyModel(model, resolved));
+  ALLOT_ASSIGN(const auto contents, EncodeModel(simplified));
+  return files.Add(save_graph, contents);
 }
 
 void DeclareJson(Flags& flags, bool& json) {

@@ -1,5 +1,6 @@
-allot_component(allot_core IN allot SOURCES
+allot_component(allot_core IN allot LINKS allot_farmhash SOURCES
   bytes.cc
+  cache_file.cc
   chains.cc
   encodings.cc
   error.cc
@@ -17,6 +18,7 @@ allot_component(allot_core IN allot SOURCES
   ops/convolution_3d.cc
   ops/densify.cc
   ops/detection.cc
+  ops/detection_tail.cc
   ops/elementwise.cc
   ops/gather.cc
   ops/generation.cc

@@ -2,6 +2,7 @@
 #include "report/audit_json.h"
 #include "report/diagnosis_wording.h"
 #include "report/layers.h"
+#include "report/memory.h"
 #include "report/plan_json.h"
 
 namespace allot {
@@ -47,6 +48,7 @@ Json CauseJson(const Plan& plan, const Cause& cause) {
     row["saved_last_us"] = cause.cure->saved_last_us;
     row["total_after_us"] = cause.cure->total_after_us;
   }
+  row["rewrite"] = OrNull(cause.rewrite);
   row["shares_nodes_with"] = cause.shares_nodes_with;
   row["nodes"] = ListOf(cause.sites, [&](const Cause::Site& site) { return SiteJson(plan, site); });
   row["stranded"] = ListOf(cause.stranded, [&](const NodeRef& where) { return NodeJson(plan, where); });
@@ -106,6 +108,7 @@ Json DiagnosisDocument(const Diagnosis& diagnosis, const DiagnosisSections& sect
   if (diagnosis.baseline) document["baseline"] = BaselineJson(plan, *diagnosis.baseline);
   document.update(PlanDocument(plan));
   document["audit"] = AuditDocument(diagnosis.audit);
+  if (sections.memory) document["memory"].update(ArenaJson(plan));
   if (sections.layers) document.update(LayersJson(plan));
   return document;
 }

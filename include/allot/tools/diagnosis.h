@@ -71,6 +71,9 @@ struct Cause {
   std::vector<NodeRef> stranded = {};
   std::vector<int> shares_nodes_with = {};  // The same delegate's other causes, as indices into Diagnosis::causes.
   std::optional<Cure> cure = {};            // For kFallback.
+  // MarkFixable sets these: the rewrite of `allot fix` that fits the slowest sites, and a sentence on what it does.
+  std::string rewrite = {};
+  std::string fix = {};
 };
 
 // What one delegate runs, subgraphs included.
@@ -140,6 +143,7 @@ struct DiagnosisSections {
   bool operators = false;   // A row for each operator and each segment, and the memory.
   bool layers = false;      // RKNN's layer table and time ranking.
   bool audit = false;       // The quantization audit, which the JSON has in any case.
+  bool memory = false;      // The arena's plan, and what is alive at its peak.
 };
 
 // Reports of one diagnosis, or of several side by side: one model's on different chips.
