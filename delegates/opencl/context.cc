@@ -48,8 +48,9 @@ Result<Handle<cl_mem>> Context::Upload(std::span<const std::byte> bytes) const {
   return CreateBuffer(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
 }
 
-Result<Handle<cl_mem>> Context::Wrap(std::span<std::byte> bytes) const {
-  return CreateBuffer(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes.size(), bytes.data());
+Result<Handle<cl_mem>> Context::Wrap(std::span<std::byte> bytes, bool writable) const {
+  return CreateBuffer((writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY) | CL_MEM_USE_HOST_PTR, bytes.size(),
+                      bytes.data());
 }
 
 Result<Handle<cl_mem>> Context::PartOf(cl_mem buffer, size_t offset, size_t bytes) const {

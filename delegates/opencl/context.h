@@ -32,7 +32,7 @@ class Context {
   // A copy that kernels can only read.
   Result<Handle<cl_mem>> Upload(std::span<const std::byte> bytes) const;
   // The host's own memory, which a device that shares it uses in place.
-  Result<Handle<cl_mem>> Wrap(std::span<std::byte> bytes) const;
+  Result<Handle<cl_mem>> Wrap(std::span<std::byte> bytes, bool writable) const;
   Result<Handle<cl_mem>> PartOf(cl_mem buffer, size_t offset, size_t bytes) const;
 
   // At the first use of `source`, takes its program from `cache`, or else builds it and leaves it there.

@@ -14,7 +14,7 @@ Result<bool> Port::Attach(Context& context, std::byte* host) {
   const bool is_aligned = reinterpret_cast<uintptr_t>(host) % kAlignment == 0;
   std::byte* wanted = context.device().shares_host_memory && is_aligned ? host : nullptr;
   if (own_ && wanted == wrapped_) return lent_before != nullptr;
-  ALLOT_ASSIGN(own_, wanted ? context.Wrap({wanted, bytes_}) : context.Allocate(bytes_));
+  ALLOT_ASSIGN(own_, wanted ? context.Wrap({wanted, bytes_}, is_output_) : context.Allocate(bytes_));
   wrapped_ = wanted;
   return true;
 }
@@ -25,7 +25,9 @@ Result<DeviceMemory> DeviceMemory::Create(Context& context, const Schedule& sche
   for (const std::vector<int>* ends : {&schedule.graph.inputs, &schedule.graph.outputs}) {
     for (const int tensor : *ends) {
       memory.port_indices_[tensor] = memory.ports_.size();
-      ALLOT_TRY(memory.ports_.emplace_back(schedule.graph.tensors[tensor].byte_size()).Attach(context, nullptr));
+      Port& port =
+          memory.ports_.emplace_back(schedule.graph.tensors[tensor].byte_size(), ends == &schedule.graph.outputs);
+      ALLOT_TRY(port.Attach(context, nullptr));
     }
   }
 

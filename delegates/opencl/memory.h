@@ -14,7 +14,7 @@ namespace allot::opencl {
 // An input or an output of a segment, and the buffer that kernels find it in.
 class Port {
  public:
-  explicit Port(size_t bytes) : bytes_(bytes) {}
+  Port(size_t bytes, bool is_output) : bytes_(bytes), is_output_(is_output) {}
 
   // Takes the buffer that the app lent for the tensor at `host`, or else that memory itself if the device shares it, or
   // else a buffer of its own. Returns whether that is another one than before.
@@ -27,6 +27,7 @@ class Port {
 
  private:
   size_t bytes_;
+  bool is_output_;
   Handle<cl_mem> own_;
   std::byte* wrapped_ = nullptr;
   cl_mem lent_ = nullptr;

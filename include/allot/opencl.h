@@ -25,7 +25,8 @@ class OpenClContext {
 
   // Session::Run, with buffers of this context in place of the session's own tensors. Each list is empty, or has a
   // cl_mem or a null for every tensor. A buffer holds its tensor from its start, row-major, and no output may overlap
-  // another buffer. The app's own commands on them must have finished, and the outputs are complete on return.
+  // another buffer. The app's own commands on them must have finished, and the outputs are complete on return. A tensor
+  // with such a buffer must not also have one from Session::BindInput or BindOutput.
   //
   // Nothing is copied when the whole model is one segment on this device. Otherwise the tensors go through the host.
   Status Run(Session& session, std::span<void* const> inputs, std::span<void* const> outputs) const;

@@ -60,6 +60,17 @@ TEST(OpenClMemory, IsTheHostsOwnWhereItIsSharedAndARunWaitsOnce) {
   }
 }
 
+TEST(OpenClMemory, FollowsTheCallersBuffersAtAnyAlignmentAndReadOnly) {
+  GraphBuilder b;
+  b.Op("NEG", {b.Input({}, {16})});
+  Session session = SessionWith(b.Build(), {});
+  alignas(kAlignment) static constexpr std::array<float, 64> kInputs = {1, 2};
+  for (const size_t first : {0, 1, 0}) {
+    ASSERT_TRUE(Succeeds(session.BindInput(0, std::as_bytes(std::span(kInputs).subspan(first)))));
+    EXPECT_EQ(RunOnDevice(session)[0].numbers[0], -kInputs[first]);
+  }
+}
+
 class OpenClAppBuffers : public testing::Test {
  protected:
   // -x, backwards.
