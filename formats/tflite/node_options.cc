@@ -98,8 +98,7 @@ OperatorOptions FromAttributes(Builtin code, const NodeView& node) {
   if (const auto* a = Get<ops::ResizeAttrs>(node))
     return {{"align_corners", a->align_corners}, {"half_pixel_centers", a->half_pixel_centers}};
 
-  if (const auto* a = Get<ops::ArithmeticAttrs>(node); a && a->activation != ops::Activation::kNone)
-    return {{"activation", Code(a->activation)}};
+  if (const auto* a = Get<ops::ArithmeticAttrs>(node)) return {{"activation", Code(a->activation)}};
   if (const auto* a = Get<ops::LeakyReluAttrs>(node)) return {{"alpha", a->alpha}};
   if (const auto* a = Get<ops::GeluAttrs>(node)) return {{"approximate", a->approximate}};
   if (const auto* a = Get<ops::BucketizeAttrs>(node))
@@ -239,7 +238,7 @@ Result<OperatorOptions> BuiltinOptionsOf(Builtin code, const NodeView& node) {
   return With(FromAttributes(code, node), FromOperands(code, node));
 }
 
-std::vector<uint8_t> CustomOptionsOf(const NodeView& node) {
+Result<std::vector<uint8_t>> CustomOptionsOf(const NodeView& node) {
   const auto copy = [](const Bytes& bytes) {
     return std::vector<uint8_t>(bytes.as<uint8_t>().begin(), bytes.as<uint8_t>().end());
   };
@@ -249,9 +248,12 @@ std::vector<uint8_t> CustomOptionsOf(const NodeView& node) {
   if (const auto* a = Get<ops::HeadFieldsAttrs>(node)) return EncodeFlexMap(FlexOptions(*a));
   if (const auto* a = Get<ops::BestClassAttrs>(node)) return EncodeFlexMap({{"skip", a->skip}});
   if (const auto* a = Get<ops::BoxSuppressionAttrs>(node)) return EncodeFlexMap(FlexOptions(*a));
-  if (const auto* a = Get<ops::ConvAttrs>(node)) return RawFields(*a);
   if (const auto* a = Get<ops::PoolAttrs>(node)) return RawFields(*a);
-  return {};
+  if (const auto* a = Get<ops::ConvAttrs>(node)) {
+    ALLOT_REQUIRE(a->activation == ops::Activation::kNone, kUnsupported, "it has no option 'activation'");
+    return RawFields(*a);
+  }
+  return std::vector<uint8_t>();
 }
 
 }  // namespace allot::tflite

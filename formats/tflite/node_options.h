@@ -9,6 +9,6 @@
 namespace allot::tflite {
 
 Result<OperatorOptions> BuiltinOptionsOf(Builtin code, const NodeView& node);
-std::vector<uint8_t> CustomOptionsOf(const NodeView& node);
+Result<std::vector<uint8_t>> CustomOptionsOf(const NodeView& node);
 
 }  // namespace allot::tflite

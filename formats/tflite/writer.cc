@@ -137,7 +137,7 @@ class ModelWriter {
     OptionTable table;
     std::vector<uint8_t> custom_options;
     if (code == Builtin::CUSTOM) {
-      custom_options = CustomOptionsOf(node);
+      ALLOT_ASSIGN(custom_options, CustomOptionsOf(node));
     } else {
       ALLOT_ASSIGN(const OperatorOptions options, BuiltinOptionsOf(code, node));
       // LiteRT would take an empty table for a reshape to a scalar.

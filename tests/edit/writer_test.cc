@@ -23,6 +23,10 @@ TEST(Writer, EveryOperatorCaseSurvivesAndIsWrittenTheSameAgain) {
   for (const DataType type : {kFloat32, kInt8, kUInt8, kInt16, kInt32}) {
     for (const auto& [name, model] : OperatorCases(type)) {
       SCOPED_TRACE(name);
+      // Some cases fuse an activation into an operator for which no file can say so.
+      const bool is_unfusable = name.starts_with("SQUARED_DIFFERENCE") || name.starts_with("PRELU") ||
+                                name.starts_with("Convolution2DTransposeBias");
+      if (is_unfusable && FailsWith(EncodeModel(model), "no option 'activation'")) continue;
       const Model copy = Copied(model);
       EXPECT_EQ(ValueOf(EncodeModel(copy)), ValueOf(EncodeModel(model)));
       EXPECT_EQ(LargestDifference(RunRandomly(copy, On({"none"}))[0], RunRandomly(model, On({"none"}))[0]), 0);
