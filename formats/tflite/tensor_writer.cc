@@ -1,5 +1,6 @@
 #include "formats/tflite/tensor_writer.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/encodings.h"
@@ -48,6 +49,14 @@ std::optional<std::vector<int32_t>> BlockedAxes(const SparseLayout& layout, cons
   return shape.size() + blocked.size() == layout.levels.size() ? std::optional(blocked) : std::nullopt;
 }
 
+// In the narrowest type that holds them.
+std::pair<IndexList, Offset<void>> WriteIndices(FlatBufferBuilder& file, const std::vector<int32_t>& values) {
+  const auto below = [&](int32_t limit) { return std::ranges::all_of(values, [&](int32_t v) { return v < limit; }); };
+  if (below(1 << 8)) return {IndexList::Uint8List, CreateUint8List(file, WriteList<uint8_t>(file, values)).Union()};
+  if (below(1 << 16)) return {IndexList::Uint16List, CreateUint16List(file, WriteList<uint16_t>(file, values)).Union()};
+  return {IndexList::Int32List, CreateInt32ListDirect(file, &values).Union()};
+}
+
 Result<Offset<Sparsity>> WriteSparsity(FlatBufferBuilder& file, const SparseLayout& layout, const Shape& shape) {
   const std::optional<std::vector<int32_t>> blocked = BlockedAxes(layout, shape);
   ALLOT_REQUIRE(blocked, kUnsupported, "it is sparse with its axes in another order, which Allot cannot write");
@@ -57,9 +66,9 @@ Result<Offset<Sparsity>> WriteSparsity(FlatBufferBuilder& file, const SparseLayo
       levels.push_back(CreateSparseLevel(file, false, static_cast<int32_t>(level.size)));
       continue;
     }
-    const auto segments = CreateInt32ListDirect(file, &level.segments).Union();
-    const auto indices = CreateInt32ListDirect(file, &level.indices).Union();
-    levels.push_back(CreateSparseLevel(file, true, 0, IndexList::Int32List, segments, IndexList::Int32List, indices));
+    const auto [segment_type, segments] = WriteIndices(file, level.segments);
+    const auto [index_type, indices] = WriteIndices(file, level.indices);
+    levels.push_back(CreateSparseLevel(file, true, 0, segment_type, segments, index_type, indices));
   }
   std::vector<int32_t> order(levels.size());
   std::iota(order.begin(), order.end(), 0);

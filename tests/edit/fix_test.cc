@@ -161,8 +161,9 @@ TEST(Fix, EachRewriteMakesItsFallbackDisappear) {
 
     // For bench/agreement/confirm_fixes.py.
     if (const char* kept = std::getenv("ALLOT_KEEP_FIXES"); kept && each.definition.empty()) {
+      const Model with_shapes = ValueOf(SimplifyModel(model, {.optimize = false}));
       OutputFiles files;
-      ASSERT_TRUE(Succeeds(files.Add(kept + ("/" + name + ".original.tflite"), ValueOf(EncodeModel(model)))));
+      ASSERT_TRUE(Succeeds(files.Add(kept + ("/" + name + ".original.tflite"), ValueOf(EncodeModel(with_shapes)))));
       ASSERT_TRUE(Succeeds(files.Add(kept + ("/" + name + ".fixed.tflite"), ValueOf(EncodeModel(report.model)))));
       ASSERT_TRUE(Succeeds(files.Commit()));
     }

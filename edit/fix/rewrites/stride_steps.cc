@@ -7,7 +7,7 @@
 namespace allot::edit {
 namespace {
 
-constexpr int64_t kLimits[] = {1 << 30, 7, 3, 1};
+constexpr int64_t kLimits[] = {7, 3, 1};
 
 int64_t LargestDivisor(int64_t stride, int64_t limit) {
   int64_t divisor = std::min(stride, limit);
@@ -16,6 +16,7 @@ int64_t LargestDivisor(int64_t stride, int64_t limit) {
 }
 
 // A PAD takes the place of SAME padding. What the stride exceeds the limit by is left to a pool of one tap.
+// The PAD alone would keep the rules of the Ethos-U, but Vela 5.2.0 then fails to compile the convolution.
 bool Apply(const Site& site, Editor& editor) {
   const NodeView& node = site.node;
   const ops::Window2d window = node.type() == "CONV_2D" ? ops::ConvWindow(node) : ops::DepthwiseWindow(node);
@@ -26,12 +27,10 @@ bool Apply(const Site& site, Editor& editor) {
   std::vector<int> inputs = node.node().inputs;
   inputs[0] = editor.Pad(site.in(), {0, 0, window.y.pad_before, std::max<int64_t>(window.y.pad_after, 0),
                                      window.x.pad_before, std::max<int64_t>(window.x.pad_after, 0), 0, 0});
-  int result = editor.OpTo(site.out_kind(), std::string(node.type()), inputs, attrs);
+  const int result = editor.OpTo(site.out_kind(), std::string(node.type()), inputs, attrs);
   const ops::Size2d rest = {window.y.stride / attrs.stride.height, window.x.stride / attrs.stride.width};
-  const bool subsamples = rest.height * rest.width > 1;
-  if (subsamples) result = editor.Op("MAX_POOL_2D", {result}, ops::PoolAttrs{ops::Padding::kValid, rest});
-  editor.Replace(site.out(), result);
-  return subsamples || inputs[0] != site.in();
+  editor.Replace(site.out(), editor.Op("MAX_POOL_2D", {result}, ops::PoolAttrs{ops::Padding::kValid, rest}));
+  return rest.height * rest.width > 1;
 }
 
 }  // namespace
