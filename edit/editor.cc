@@ -81,7 +81,8 @@ std::vector<int> Editor::MultiOp(const std::string& type, const std::vector<int>
   node.name = graph_.tensors[node.outputs[0]].name;
   if (!node.op) Note(MakeError(ErrorCode::kUnsupported, "there is no operator {}", type));
   if (status_.ok()) Note(InferShapes(graph_, node));
-  return status_.ok() ? graph_.nodes.emplace_back(std::move(node)).outputs : node.outputs;
+  if (status_.ok()) graph_.nodes.push_back(node);
+  return node.outputs;
 }
 
 int Editor::Reshape(int tensor, const Shape& to) {
