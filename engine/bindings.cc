@@ -23,8 +23,8 @@ Status CheckRoom(const TensorInfo& tensor, std::span<std::byte> buffer) {
 
 }  // namespace
 
-Status Bindings::Bind(const Graph& graph, TensorStore& store, bool is_output, size_t index,
-                      std::span<std::byte> buffer) {
+Status Bindings::Bind(const Graph& graph, TensorStore& store, bool is_output, size_t index, std::span<std::byte> buffer,
+                      bool may_stay_in_place) {
   const std::vector<int>& ends = is_output ? graph.outputs : graph.inputs;
   ALLOT_REQUIRE(index < ends.size(), kInvalidArgument, "the index is {}, but the model has {}", index,
                 Counted(ends.size(), is_output ? "output" : "input"));
@@ -50,7 +50,7 @@ Status Bindings::Bind(const Graph& graph, TensorStore& store, bool is_output, si
     store.Relocate(id, old.mapped().displaced);
   if (buffer.empty()) return {};
   const bool has_one_role = std::ranges::count(graph.inputs, id) + std::ranges::count(graph.outputs, id) == 1;
-  const bool in_place = has_one_role && !tensor.constant && !tensor.dynamic && !tensor.is_state &&
+  const bool in_place = may_stay_in_place && has_one_role && !tensor.constant && !tensor.dynamic && !tensor.is_state &&
                         buffer.size() >= tensor.byte_size() + kBufferTail &&
                         reinterpret_cast<uintptr_t>(buffer.data()) % std::max<size_t>(ElementSize(tensor.type), 1) == 0;
   bindings_[key] = {id, buffer, in_place ? store.Relocate(id, buffer.data()) : nullptr};

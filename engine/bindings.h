@@ -11,7 +11,8 @@ namespace allot {
 class Bindings {
  public:
   // An empty buffer ends the binding. On failure the one before holds.
-  Status Bind(const Graph& graph, TensorStore& store, bool is_output, size_t index, std::span<std::byte> buffer);
+  Status Bind(const Graph& graph, TensorStore& store, bool is_output, size_t index, std::span<std::byte> buffer,
+              bool may_stay_in_place);
   void Clear(TensorStore& store);
 
   // These copy those that kernels cannot use where they are.

@@ -82,7 +82,10 @@ class Session::Impl {
   }
 
   Status Bind(bool is_output, size_t index, std::span<std::byte> buffer) {
-    return Guarded([&] { return bindings_.Bind(executor().graph(), executor().tensors(), is_output, index, buffer); });
+    // A GPU's driver may keep hold of the pages that it was shown, after the caller has freed them.
+    const bool on_host = std::ranges::count(executor().plan().segments, Device::kGpu, &Segment::device) == 0;
+    return Guarded(
+        [&] { return bindings_.Bind(executor().graph(), executor().tensors(), is_output, index, buffer, on_host); });
   }
 
   void Reset() {

@@ -3,7 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(allot_python NB_SUPPRESS_WARNINGS native.cc)
+nanobind_add_module(allot_python NB_SUPPRESS_WARNINGS builder.cc native.cc)
+target_include_directories(allot_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(allot_python PRIVATE allot_tools)
 target_link_options(allot_python PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -1,6 +1,7 @@
 // What the Python package needs of the libraries. It lends Python no memory: inputs stay in Python's own arrays, and
 // outputs are copied, so no array can outlive what it points to.
-#include <nanobind/nanobind.h>
+#include "bindings/python/native.h"
+
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
@@ -23,20 +24,6 @@ namespace {
 using Settings = std::vector<std::pair<std::string, std::string>>;
 using Sink = std::function<void(int, std::string)>;
 using RawArray = nb::ndarray<const uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-struct Failure : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-void Check(const Status& status) {
-  if (!status.ok()) throw Failure(Printable(status.error()));
-}
-
-template <typename T>
-T ValueOf(Result<T> result) {
-  Check(result.status());
-  return *std::move(result);
-}
 
 // Names in a model need not be UTF-8.
 nb::object Text(const std::string& text) {
@@ -233,4 +220,5 @@ NB_MODULE(_native, module) {      // NOLINT(performance-unnecessary-value-param)
       .def("reset", &PythonSession::Reset)
       .def("cancel", &PythonSession::Cancel);
   DefineTools(module);
+  DefineBuilder(module);
 }

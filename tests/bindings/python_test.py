@@ -125,6 +125,38 @@ class InterpreterTest(unittest.TestCase):
         self.assertRaises(RuntimeError, interpreter.allocate_tensors)
 
 
+class BuilderTest(unittest.TestCase):
+    def run_model(self, contents, *inputs):
+        interpreter = allot.Interpreter(model_content=contents)
+        interpreter.allocate_tensors()
+        for slot, values in zip(interpreter.get_input_details(), inputs, strict=True):
+            interpreter.set_tensor(slot["index"], np.float32(values))
+        interpreter.invoke()
+        return [interpreter.get_tensor(slot["index"]).tolist() for slot in interpreter.get_output_details()]
+
+    def test_builds_operators(self):
+        builder = allot.ModelBuilder()
+        builder.add_buffer("bias", np.array([1, 3], ">f4"))
+        builder.add_tensor("bias", [2], buffer="bias")
+        for name in ("x", "sum", "y"):
+            builder.add_tensor(name, [1, 2])
+        builder.add_operator("ADD", ["x", "bias"], ["sum"], activation="RELU6")
+        builder.add_custom_operator("Reciprocal", ["sum"], ["y"])
+        self.assertRaisesRegex(allot.Error, "summ", builder.add_operator, "ABS", ["summ"], ["y"])
+        self.assertRaisesRegex(allot.Error, "type object", builder.add_tensor, "z", [1], object)
+        self.assertEqual(self.run_model(builder.build(["x"], ["sum", "y"]), [[1, 9]])[0], [[2, 6]])
+
+    def test_decodes_boxes(self):
+        builder = allot.ModelBuilder()
+        names = ["tx", "ty", "tw", "th"]
+        for name in names:
+            builder.add_tensor(name, [1, 2])
+        x = allot.BoxAxis(origin=[10, 20], prior=np.float32([1, 2]))
+        corners = builder.add_box_decoding(names, x, allot.BoxAxis(centre_function="MUL", centre_operand=2))
+        results = self.run_model(builder.build(names, corners), [[1, 1]], [[3, 4]], [[0, 0]], [[0, 0]])
+        np.testing.assert_allclose(results, [[[10, 19]], [[5, 7]], [[12, 23]], [[7, 9]]], rtol=1e-6)
+
+
 class DetectorTest(unittest.TestCase):
     def test_gives_what_the_command_line_gives_and_logs(self):
         with self.assertLogs("allot", "WARNING") as log:

@@ -4,9 +4,10 @@
 """
 
 from . import _native
+from ._builder import BoxAxis, ModelBuilder
 from ._interpreter import Interpreter, SignatureRunner
 from ._native import Error
 from ._tools import bench, compare, explain
 
-__all__ = ["Error", "Interpreter", "SignatureRunner", "bench", "compare", "explain"]
+__all__ = ["BoxAxis", "Error", "Interpreter", "ModelBuilder", "SignatureRunner", "bench", "compare", "explain"]
 __version__ = _native.VERSION

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
@@ -42,6 +42,27 @@ class Session:
     def plan(self) -> str: ...
     def reset(self) -> None: ...
     def cancel(self) -> None: ...
+
+class Builder:
+    def add_buffer(self, name: str, values: bytes, /) -> None: ...
+    def add_tensor(
+        self,
+        name: str,
+        type: str,
+        shape: Sequence[int],
+        scales: Sequence[float],
+        zero_points: Sequence[int],
+        axis: int,
+        buffer: str,
+        /,
+    ) -> int: ...
+    def add_operator(
+        self, type: str, custom: bool, inputs: Sequence[str], outputs: Sequence[str], options: Mapping[str, object], /
+    ) -> None: ...
+    def add_box_decoding(
+        self, x: object, y: object, after_logistic: bool, encodings: Sequence[str], /
+    ) -> list[str]: ...
+    def build(self, inputs: Sequence[str], outputs: Sequence[str], /) -> bytes: ...
 
 def explain(model: Model, options: Options, /) -> str: ...
 def bench(model: Model, options: Options, files: Sequence[str], seconds: float, /) -> str: ...

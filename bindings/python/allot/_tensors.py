@@ -38,6 +38,7 @@ def details(facts: _native.TensorFacts, index: int, shape: Sequence[int] | None 
             "scales": np.array(scales, np.float32),
             "zero_points": np.array(zero_points, np.int32),
             "quantized_dimension": facts["axis"],
+            "block_size": 0,
         },
         "sparsity_parameters": {},
     }
