@@ -5,10 +5,12 @@ above 1 where Allot is ahead. Run it through scripts/bench, which provides the p
 """
 
 import argparse
+import os
 import statistics
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import engines
@@ -17,6 +19,7 @@ from engines import Allot, NotComparable, Peer, json_from
 
 # Below this, Python's own overhead would count against the peers.
 LEAST_LITERT_US = 500
+CORES = sorted(os.sched_getaffinity(0))
 PEERS = ["LiteRT", "OpenVINO", "ONNX Runtime", "XNNPACK"]  # The last is Allot without its simd delegate.
 COLUMNS = [*PEERS, "Of peak", "Start", "Memory"]
 SUMMARIES: dict[str, Callable[[list[float]], float]] = {
@@ -80,6 +83,7 @@ def row(label: str, figures: Figures, form: str = "{}") -> str:
 def compare(models: list[Path], threads: int, options: argparse.Namespace) -> bool:
     """Prints the table for one thread count, and returns whether it meets --max-ratio with every model compared."""
     print(f"\n| {threads} thread(s) | ms | {' | '.join(COLUMNS)} |\n|---|{'---:|' * (len(COLUMNS) + 1)}")
+    os.sched_setaffinity(0, CORES[:threads])  # Cores differ in speed, so every engine must get the same ones.
     counted: list[Figures] = []
     tiny: list[str] = []
     for model in models:
@@ -121,7 +125,9 @@ def main() -> int:
     models = [path / "model.tflite" if path.is_dir() else path for path in options.models]
     if not options.litert_only:
         engines.convert_to_onnx([model for model in models if model.is_file()])
-    results = [compare(models, int(threads), options) for threads in options.threads.split(",")]
+    # A process for each thread count: OpenVINO counts its cores once, when it first runs.
+    with ProcessPoolExecutor(max_workers=1, max_tasks_per_child=1) as fresh:
+        results = [fresh.submit(compare, models, int(count), options).result() for count in options.threads.split(",")]
     return 0 if all(results) else 1
 
 
