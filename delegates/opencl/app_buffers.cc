@@ -22,6 +22,10 @@ Status CheckBuffer(const opencl::Context& context, cl_mem buffer, const TensorIn
                 kInvalidArgument, "the buffer for '{}' does not belong to this OpenCL context", tensor.name);
   ALLOT_REQUIRE(bytes >= tensor.byte_size(), kInvalidArgument, "the buffer for '{}' has {} bytes, but {} takes {}",
                 tensor.name, bytes, ToString(tensor), tensor.byte_size());
+  // A later kernel may read an output, and a graph may give an input back as one.
+  cl_mem_flags flags = 0;
+  ALLOT_REQUIRE(query(CL_MEM_FLAGS, &flags) && (flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) == 0, kInvalidArgument,
+                "the buffer for '{}' must be CL_MEM_READ_WRITE", tensor.name);
   return {};
 }
 

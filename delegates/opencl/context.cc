@@ -14,16 +14,27 @@ constexpr std::string_view kProgramKind = "program";
 // Without -w, some drivers print their warnings to the application's standard error.
 std::string BuildOptions(const DeviceInfo& device) { return fmt::format("-cl-std={} -w", device.language); }
 
+// Not every driver can start on two threads at once.
+std::mutex& StartingMutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 }  // namespace
+
+Result<std::vector<DeviceInfo>> Context::Devices() {
+  const std::scoped_lock lock(StartingMutex());
+  ALLOT_ASSIGN(const Driver driver, Driver::Load());
+  return FindDevices(driver);
+}
 
 Result<std::shared_ptr<Context>> Context::Open(const DeviceChoice& choice) {
   // The library's only state outside its objects. It owns nothing: a context closes with its last session.
-  static std::mutex mutex;
   static std::map<std::pair<cl_device_id, std::string>, std::weak_ptr<Context>> open_contexts;
 
   ALLOT_REQUIRE(choice.any_device || !choice.name.empty() || MayHaveGpu(), kDevice,
                 "/dev has no node of a GPU, so OpenCL runs only when asked for by name");
-  const std::scoped_lock lock(mutex);  // Not every driver can start on two threads at once.
+  const std::scoped_lock lock(StartingMutex());
   ALLOT_ASSIGN(const Driver driver, Driver::Load());
   ALLOT_ASSIGN(const std::vector<DeviceInfo> devices, FindDevices(driver));
   ALLOT_ASSIGN(DeviceInfo device, ChooseDevice(devices, choice));

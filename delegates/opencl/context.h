@@ -19,6 +19,7 @@ namespace allot::opencl {
 class Context {
  public:
   static Result<std::shared_ptr<Context>> Open(const DeviceChoice& choice);
+  static Result<std::vector<DeviceInfo>> Devices();
   Context(const Driver& driver, DeviceInfo device, Handle<cl_context> context);
 
   const Driver& driver() const { return driver_; }

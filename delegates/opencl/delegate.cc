@@ -47,8 +47,7 @@ std::unique_ptr<Delegate> MakeDelegate(Settings settings) {
 }
 
 Result<std::vector<OpenClDevice>> ListDevices() {
-  ALLOT_ASSIGN(const Driver driver, Driver::Load());
-  ALLOT_ASSIGN(const std::vector<DeviceInfo> devices, FindDevices(driver));
+  ALLOT_ASSIGN(const std::vector<DeviceInfo> devices, Context::Devices());
   return std::vector<OpenClDevice>(devices.begin(), devices.end());
 }
 

@@ -24,7 +24,7 @@ void Queue::Enqueue(std::string_view action, bool watched, Function function, Ar
   if (!status_.ok()) return;
   cl_event event = nullptr;
   status_ = Check(function(queue_.get(), arguments..., 0, nullptr, watched ? &event : nullptr), action);
-  if (event) last_read_ = Handle<cl_event>(event, {context_->driver().clReleaseEvent});
+  if (event) last_watched_ = Handle<cl_event>(event, {context_->driver().clReleaseEvent});
 }
 
 void Queue::Write(std::span<const std::byte> from, cl_mem to) {
@@ -43,7 +43,7 @@ void Queue::Zero(cl_mem buffer, size_t bytes) {
 }
 
 void Queue::Launch(cl_kernel kernel, const Range3d& range) {
-  Enqueue("launch a kernel", false, context_->driver().clEnqueueNDRangeKernel, kernel, range.axes, nullptr,
+  Enqueue("launch a kernel", true, context_->driver().clEnqueueNDRangeKernel, kernel, range.axes, nullptr,
           range.items.data(), range.group.data());
   if (status_.ok() && context_->device().is_gpu && ++launches_ % kLaunchesPerFlush == 0) {
     status_ = Check(context_->driver().clFlush(queue_.get()), "start the kernels");
@@ -54,10 +54,10 @@ Status Queue::Wait() {
   // Also after a failure, since the commands before it still use the host's memory.
   Status status = Check(context_->driver().clFinish(queue_.get()), "run the kernels");
   // clFinish need not tell that a command was aborted, but its event does, and is complete by now.
-  if (cl_event event = last_read_.get(); event && status.ok()) {
+  if (cl_event event = last_watched_.get(); event && status.ok()) {
     status = Check(context_->driver().clWaitForEvents(1, &event), "run the kernels");
   }
-  last_read_.reset();
+  last_watched_.reset();
   launches_ = 0;
   return status_.ok() ? status : std::exchange(status_, {});
 }

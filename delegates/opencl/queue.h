@@ -37,7 +37,7 @@ class Queue {
   const Context* context_;
   Handle<cl_command_queue> queue_;
   Status status_;
-  Handle<cl_event> last_read_;
+  Handle<cl_event> last_watched_;
   int launches_ = 0;
 };
 

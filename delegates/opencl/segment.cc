@@ -68,7 +68,9 @@ class ChainCompiler {
     size_t variant = known.value_or(settings.variant);
     Result<Commands> commands = Build(variant);
     if (settings.tunes && !known && variant_count_ > 1) {
-      variant = FastestVariant(variant_count_, [&](size_t candidate) { return Build(candidate); }, queue);
+      const auto fastest = FastestVariant(variant_count_, [&](size_t candidate) { return Build(candidate); }, queue);
+      ALLOT_REQUIRE(fastest, kDevice, "no tiling could be timed");
+      variant = *fastest;
       LogDebug(settings.log, "Tuned {}: tiling {} of {}", StepFor(0).node().label(), variant + 1, variant_count_);
       tuning_is_lost_ = !RememberVariant(workshop_.cache, key, variant);
       commands = Build(variant);
@@ -111,7 +113,10 @@ Result<Kernel> CompileSegment(const std::shared_ptr<Context>& context, const Gra
   auto segment = std::make_shared<Segment>(Segment{context, std::move(queue), std::move(memory)});
   if (settings.tunes) {
     segment->memory.Zero(segment->queue);
-    ALLOT_TRY(segment->queue.Wait());
+    if (Status status = segment->queue.Wait(); !status.ok()) {
+      context->Retire();
+      return status.error();
+    }
   }
 
   const DiskCache cache(settings.cache_folder, context->device().Identity());

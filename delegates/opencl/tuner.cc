@@ -64,9 +64,9 @@ bool RememberVariant(const DiskCache& cache, const std::string& key, size_t vari
   return cache.Store(kTuningKind, key, std::to_string(variant));
 }
 
-size_t FastestVariant(size_t count, const std::function<Result<Commands>(size_t)>& build, Queue& queue) {
+std::optional<size_t> FastestVariant(size_t count, const std::function<Result<Commands>(size_t)>& build, Queue& queue) {
   constexpr double kNoise = 0.03;  // A later variant is likely one more program, and must be worth it.
-  size_t fastest = 0;
+  std::optional<size_t> fastest;
   double to_beat = std::numeric_limits<double>::infinity();
   for (size_t variant = 0; variant < count; ++variant) {
     Result<Commands> commands = build(variant);

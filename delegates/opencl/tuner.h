@@ -18,6 +18,6 @@ std::optional<size_t> RecallVariant(const DiskCache& cache, const std::string& k
 bool RememberVariant(const DiskCache& cache, const std::string& key, size_t variant);
 
 // Times the commands that `build` makes of each variant. One that cannot be built or run is passed over.
-size_t FastestVariant(size_t count, const std::function<Result<Commands>(size_t)>& build, Queue& queue);
+std::optional<size_t> FastestVariant(size_t count, const std::function<Result<Commands>(size_t)>& build, Queue& queue);
 
 }  // namespace allot::opencl

@@ -55,11 +55,12 @@ static Floats floor_mod(Floats a, Floats b) {
   return rest != 0.0f && (rest < 0.0f) != (b < 0.0f) ? rest + b : rest;
 }
 
-// A quotient just below a whole number may round up to it, which the exact remainder then shows.
+// A device's division may round to either side of a whole number, which the exact remainders then show.
 static Floats floor_div(Floats a, Floats b) {
   const Floats quotient = floor(a / b);
   const Floats rest = fma(-quotient, b, a) * sign(b);
-  return isfinite(rest) ? (rest < 0.0f ? quotient - 1.0f : rest > fabs(b) ? quotient + 1.0f : quotient) : quotient;
+  const Floats next_rest = fma(-(quotient + 1.0f), b, a) * sign(b);
+  return isfinite(rest) ? (rest < 0.0f ? quotient - 1.0f : next_rest >= 0.0f ? quotient + 1.0f : quotient) : quotient;
 }
 
 // clang-format off
