@@ -4,7 +4,7 @@
 #include <charconv>
 #include <limits>
 
-#include "cli/model_files.h"
+#include "allot/tools/edit.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -143,7 +143,7 @@ Status PlacementArguments::Save(const Model& model, const Plan& plan, const Opti
 Status PlacementArguments::SaveGraph(const Model& model, const std::string& path, Options resolved,
                                      std::span<const LoadedInput> inputs, OutputFiles& files) const {
   if (save_graph.empty()) return {};
-  ALLOT_REQUIRE(!IsSameFile(save_graph, path), kInvalidInput, "--save-graph would overwrite the model");
+  files.Protect(path);
   resolved.input_shapes.clear();
   for (const LoadedInput& input : inputs) resolved.input_shapes.push_back(input.array.info.shape);
   ALLOT_ASSIGN(const Model simplified, SimplifyModel(model, resolved));

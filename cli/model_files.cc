@@ -1,23 +1,12 @@
 #include "cli/model_files.h"
 
-#include <filesystem>
-
 #include "cli/console.h"
 #include "core/error.h"
 
 namespace allot::cli {
 
-bool IsSameFile(const std::string& a, const std::string& b) {
-  std::error_code error;
-  return std::filesystem::equivalent(a, b, error);
-}
-
-Status ModelFiles::Add(const std::string& path, std::span<const std::byte> contents) {
-  for (const std::string& input : inputs_) {
-    ALLOT_REQUIRE(!IsSameFile(path, input), kInvalidInput,
-                  "'{}' would overwrite an input of this command; choose another name", path);
-  }
-  return files_.Add(path, contents);
+ModelFiles::ModelFiles(const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) files_.Protect(input);
 }
 
 Status ModelFiles::Add(const std::string& path, const Model& model) {
@@ -27,8 +16,8 @@ Status ModelFiles::Add(const std::string& path, const Model& model) {
 }
 
 Status ModelFiles::Finish(bool json) {
-  ALLOT_TRY(Commit());
-  return Print(json ? WrittenModelsJson(models_) : WrittenModelsText(models_));
+  ALLOT_TRY(Print(json ? WrittenModelsJson(models_) : WrittenModelsText(models_)));
+  return Commit();
 }
 
 }  // namespace allot::cli

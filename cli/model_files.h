@@ -12,22 +12,18 @@ namespace allot::cli {
 // Output files that appear together, and never in the place of an input.
 class ModelFiles {
  public:
-  explicit ModelFiles(std::vector<std::string> inputs) : inputs_(std::move(inputs)) {}
+  explicit ModelFiles(const std::vector<std::string>& inputs);
 
-  Status Add(const std::string& path, std::span<const std::byte> contents);
+  Status Add(const std::string& path, std::span<const std::byte> contents) { return files_.Add(path, contents); }
   Status Add(const std::string& path, const Model& model);
   OutputFiles& others() { return files_; }
   Status Commit() { return files_.Commit(); }
-  // Commits, and prints each model's inputs and outputs.
+  // Prints each model's inputs and outputs, and commits.
   Status Finish(bool json);
 
  private:
-  std::vector<std::string> inputs_;
   std::vector<WrittenModel> models_;
   OutputFiles files_;
 };
-
-// Whether both paths lead to one file that exists.
-bool IsSameFile(const std::string& a, const std::string& b);
 
 }  // namespace allot::cli

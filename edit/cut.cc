@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "allot/tools/edit.h"
 #include "analysis/inputs/reals.h"
@@ -26,10 +27,10 @@ void SetEnds(Module& module, const std::vector<int>& inputs, const std::vector<i
     std::ranges::replace(graph.nodes[writers[input]].outputs, input, static_cast<int>(graph.tensors.size()));
     graph.tensors.emplace_back(Tensor(graph.tensors[input])).name += "/unused";
   }
-  if (inputs != graph.inputs) module.metadata.clear();  // It says how to prepare the old inputs.
-  graph.inputs = inputs;
+  const std::vector<int> old_inputs = std::exchange(graph.inputs, inputs);
   graph.outputs = outputs;
   edit::Prune(graph);
+  if (graph.inputs != old_inputs) module.metadata.clear();  // It says how to prepare those.
 }
 
 // The tensors among `candidates` that the graph reads or gives out.
@@ -66,21 +67,17 @@ Result<ModelHalves> Split(const Model& model, std::span<const std::string> names
   for (Tensor& tensor : whole.tensors)
     tensor.name = edit::ClaimName(tensor.name.empty() ? "tensor" : tensor.name, taken);
 
-  std::vector<int> early_outputs;
-  std::vector<int> late_outputs;
-  for (const int output : whole.outputs)
-    (std::ranges::count(values, output) ? early_outputs : late_outputs).push_back(output);
-  ALLOT_REQUIRE(!late_outputs.empty(), kInvalidInput, "nothing of the model comes after {}",
+  const auto comes_later = [&](int output) { return std::ranges::count(values, output) == 0; };
+  ALLOT_REQUIRE(std::ranges::any_of(whole.outputs, comes_later), kInvalidInput, "nothing of the model comes after {}",
                 edit::ListNames(whole, border));
 
   std::vector<int> offered = border;
   std::ranges::copy_if(values, std::back_inserter(offered), [&](int v) { return std::ranges::count(border, v) == 0; });
   Module back = front;
-  SetEnds(back, offered, late_outputs);
-  for (const std::vector<int>* needed : {&back.graphs[0].inputs, &early_outputs}) {
-    for (const int tensor : *needed) {
-      if (std::ranges::count(border, tensor) == 0) border.push_back(tensor);
-    }
+  // Outputs that the front computes pass through the back, so that joining gives them all, in their order.
+  SetEnds(back, offered, whole.outputs);
+  for (const int tensor : back.graphs[0].inputs) {
+    if (std::ranges::count(border, tensor) == 0) border.push_back(tensor);
   }
   SetEnds(front, std::vector(whole.inputs), border);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
 #include <set>
 
 #include "allot/tools/edit.h"
@@ -9,6 +10,7 @@
 #include "core/guard.h"
 #include "core/ops/control_flow.h"
 #include "core/ops/opaque.h"
+#include "core/ops/resources.h"
 #include "core/passes/simplify.h"
 #include "core/text.h"
 #include "core/validate.h"
@@ -156,10 +158,17 @@ std::vector<bool> NodesBehind(const Graph& graph, std::span<const int> tensors) 
   for (const int input : graph.inputs) writers[input] = kNoNode;
   std::multimap<int, int> effects;  // By handle: the nodes that only change what it names.
   std::vector<int> initializers;
+  std::vector<int> first_handles(graph.tensors.size());  // A variable may have several.
+  std::iota(first_handles.begin(), first_handles.end(), 0);
+  std::map<std::pair<std::string, std::string>, int> by_name;
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {
     const NodeView node(graph, graph.nodes[i]);
+    if (const auto* variable = std::any_cast<ops::VariableAttrs>(&node.node().attributes)) {
+      const int handle = node.node().outputs[0];
+      first_handles[handle] = by_name.try_emplace({variable->container, variable->name}, handle).first->second;
+    }
     if (node.output_count() > 0) continue;
-    if (node.has_input(0)) effects.emplace(node.node().inputs[0], i);
+    if (node.has_input(0)) effects.emplace(first_handles[node.node().inputs[0]], i);
     if (!node.has_input(0)) initializers.push_back(i);
   }
 
@@ -177,7 +186,12 @@ std::vector<bool> NodesBehind(const Graph& graph, std::span<const int> tensors) 
     if (visited[tensor]) continue;
     visited[tensor] = true;
     keep(writers[tensor]);
-    for (auto [effect, end] = effects.equal_range(tensor); effect != end; ++effect) keep(effect->second);
+    // A subgraph may open any variable by its name.
+    if (writers[tensor] != kNoNode && !graph.nodes[writers[tensor]].subgraphs.empty()) {
+      for (const auto& [handle, effect] : effects) keep(effect);
+      std::ranges::for_each(initializers, keep);
+    }
+    for (auto [effect, end] = effects.equal_range(first_handles[tensor]); effect != end; ++effect) keep(effect->second);
     if (graph.tensors[tensor].type == DataType::kResource) std::ranges::for_each(initializers, keep);
   }
   return behind;

@@ -7,11 +7,14 @@
 #include "allot/tools/difference.h"
 #include "analysis/inputs/reals.h"
 #include "core/error.h"
+#include "core/graph.h"
 
 namespace allot::edit {
 namespace {
 
 constexpr uint64_t kRandomSamples = 3;
+// What a run writes to its state shows only in later ones.
+constexpr int kRunsWithState = 3;
 
 // The same real values in the type of `input`.
 void Convert(Array& array, const TensorInfo& input) {
@@ -45,6 +48,13 @@ double RelativeRms(const Array& tested, const Array& reference) {
   return std::sqrt(power > 0 ? error / power : error);
 }
 
+// Classes, indices and counts, of which the next is not nearly the same. Detectors give them as float32.
+bool HoldsLabels(const Array& output) {
+  if (output.info.type != DataType::kFloat32)
+    return !IsQuantized(output.info) && output.info.type != DataType::kFloat16;
+  return std::ranges::all_of(output.view().values<float>(), [](float value) { return value == std::floor(value); });
+}
+
 Status CheckAlike(std::span<const TensorInfo> own, std::span<const TensorInfo> reference, std::string_view what) {
   ALLOT_REQUIRE(own.size() == reference.size(), kInvalidInput, "the model has {} {}s, but the reference has {}",
                 own.size(), what, reference.size());
@@ -63,6 +73,8 @@ Result<Checker> Checker::Create(const Model& original, const FixOptions& fix, in
   checker.samples_ = fix.samples;
   checker.tolerance_ = fix.tolerance;
   checker.threads_ = threads;
+  const std::vector<Graph>& graphs = original.module().graphs;
+  if (std::ranges::any_of(graphs, [](const Graph& graph) { return IsStateful(graph); })) checker.runs_ = kRunsWithState;
   for (uint64_t i = 0; fix.samples.empty() && i < kRandomSamples; ++i) {
     ALLOT_ASSIGN(checker.samples_.emplace_back(), LoadInputs(original.inputs(), {}, {}, {}, fix.seed + i));
   }
@@ -83,8 +95,10 @@ Result<Checker::Outputs> Checker::Run(const Model& model) const {
     for (size_t i = 0; i < std::min(sample.size(), model.inputs().size()); ++i)
       Convert(sample[i].array, model.inputs()[i]);
     ALLOT_ASSIGN(Session session, CreateSession(model, options, sample));
-    ALLOT_TRY(session.Run());
-    for (size_t i = 0; i < session.output_count(); ++i) outputs.push_back(CopyOf(session.output(i)));
+    for (int run = 0; run < runs_; ++run) {
+      ALLOT_TRY(session.Run());
+      for (size_t i = 0; i < session.output_count(); ++i) outputs.push_back(CopyOf(session.output(i)));
+    }
   }
   return outputs;
 }
@@ -103,7 +117,8 @@ Result<Agreement> Checker::Check(const Model& model) const {
     const Difference difference = MeasureDifference(outputs[i].view(), original_[i].view());
     const TensorInfo& info = original_[i].info;
     const bool within_a_code = IsQuantized(info) && difference.max_error < 1.5 * info.quantization.scale();
-    agreement.within_tolerance &= within_a_code || difference.relative_error() <= tolerance_;
+    agreement.within_tolerance &=
+        within_a_code || difference.relative_error() <= (HoldsLabels(original_[i]) ? 0 : tolerance_);
     agreement.error = std::max(agreement.error, difference.relative_error());
   }
   return agreement;

@@ -28,6 +28,7 @@ class Checker {
   std::vector<std::vector<LoadedInput>> samples_;
   double tolerance_ = 0;
   int threads_ = 0;
+  int runs_ = 1;  // Of each sample.
   Outputs original_;
   Outputs reference_;
 };

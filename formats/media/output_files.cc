@@ -20,6 +20,12 @@ Error CannotWrite(const std::string& path, std::error_code cause = {errno, std::
   return MakeError(ErrorCode::kIo, "cannot write '{}': {}", path, cause.message());
 }
 
+fs::path Resolved(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? fs::path(path) : resolved;
+}
+
 constexpr size_t kModelHeaderSize = 8;
 
 bool StartsModel(std::span<const std::byte> bytes) {
@@ -47,9 +53,10 @@ Status OutputFiles::Add(const std::string& path, std::span<const std::byte> cont
     ALLOT_REQUIRE(!fs::exists(existing) || fs::is_regular_file(existing), kIo,
                   "cannot write '{}': it exists and is not a regular file", path);
     ALLOT_REQUIRE(path != "-", kInvalidArgument, "'-' does not stand for standard output; name a file");
-    const auto is_same = [&](const Pending& other) {
-      return fs::path(other.destination).lexically_normal() == fs::path(path).lexically_normal();
-    };
+    const auto is_target = [&](const std::string& input) { return fs::equivalent(input, path, error); };
+    ALLOT_REQUIRE(std::ranges::none_of(inputs_, is_target), kInvalidInput,
+                  "'{}' would overwrite an input of this command; choose another name", path);
+    const auto is_same = [&](const Pending& other) { return Resolved(other.destination) == Resolved(path); };
     ALLOT_REQUIRE(std::ranges::none_of(pending_, is_same), kInvalidArgument,
                   "two outputs would both be written to '{}'", path);
     ALLOT_REQUIRE(StartsModel(contents) || !HoldsModel(path), kIo,

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 from harness import MODEL, SCENE, CliTest
@@ -27,6 +28,20 @@ class Edit(CliTest):
             _, log = self.allot(arguments[0], copy, *arguments[1:], self.folder / "link", status=1)
             self.assertIn("would overwrite", log[-1])
         self.assertEqual((self.folder / "link").read_bytes(), MODEL.read_bytes())
+
+    def test_samples_references_and_other_outputs_are_safe_too(self):
+        copy, scene, out = shutil.copy(MODEL, self.folder), shutil.copy(SCENE, self.folder), self.folder / "out"
+        name = self.json("run", MODEL)["inputs"][0]["name"]
+        fix = ["fix", MODEL, "--npu", "rk3588"]
+        for arguments in (
+            [*fix, "--input", f"{name}={scene}", "-o", scene],
+            [*fix, "--input", scene, "-o", out, "--save-plan", scene],
+            [*fix, "--reference", copy, "-o", out, "--save-graph", copy],
+            ["compare", MODEL, copy, "--save-graph", copy],
+        ):
+            self.assertIn("would overwrite", self.allot(*arguments, status=1)[1][-1])
+        self.allot("cut", MODEL, "--at", "head", "-o", out, "--rest", os.path.relpath(out), status=2)
+        self.assertFalse(out.exists())
 
     def test_a_failed_check_leaves_no_file(self):
         out, _ = self.allot("fix", MODEL, "--npu", "rk3588", "--strict", "-o", self.folder / "fixed.tflite", status=1)

@@ -69,7 +69,8 @@ TEST(CutAndJoin, RandomGraphsComeOutTheSameWhereverTheyAreCut) {
     const std::vector<Values> expected = RunRandomly(model, On({"none"}));
     for (size_t cut = 2; cut + 1 < tensors.size(); ++cut) {
       const ModelHalves halves = ValueOf(SplitModel(model, Names{graph.graph().tensors[tensors[cut]].name}));
-      const Model joined = ValueOf(JoinModels(halves.front, halves.back, JoinMode::kAppend, NamesOf(model.outputs())));
+      const Model joined = ValueOf(JoinModels(halves.front, halves.back));
+      ASSERT_EQ(NamesOf(joined.outputs()), NamesOf(model.outputs()));
       const std::vector<Values> outputs = RunRandomly(joined, On({"none"}));
       for (size_t i = 0; i < expected.size(); ++i)
         ASSERT_EQ(outputs[i].numbers, expected[i].numbers) << seed << " " << cut;

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "allot/status.h"
@@ -19,6 +20,9 @@ class OutputFiles {
   OutputFiles& operator=(const OutputFiles&) = delete;
   ~OutputFiles();
 
+  // Makes it an error to add any path that leads to this file.
+  void Protect(std::string input) { inputs_.push_back(std::move(input)); }
+
   // Creates missing folders on the way to `path`.
   Status Add(const std::string& path, std::span<const std::byte> contents);
   Status Add(const std::string& path, std::string_view text) { return Add(path, std::as_bytes(std::span(text))); }
@@ -29,6 +33,7 @@ class OutputFiles {
     std::string temporary;
     std::string destination;
   };
+  std::vector<std::string> inputs_;
   std::vector<Pending> pending_;
 };
 
