@@ -141,8 +141,8 @@ Kernel Threaded(TiledLayer layer, std::optional<size_t> input, const Target& tar
   const Tiling tiles(layer, target);
   const size_t threads = tiles.is_shared() ? target.threads : 1;
   const size_t stride = AlignUp(layer.scratch_bytes);
-  auto run = [=, row_bytes = layer.row_bytes(), layer = std::move(layer),
-              workers = std::vector<Worker>(threads)](const Buffers& buffers) mutable {
+  const int64_t row_bytes = layer.row_bytes();
+  auto run = [=, layer = std::move(layer), workers = std::vector<Worker>(threads)](const Buffers& buffers) mutable {
     const std::byte* from = input ? buffers.inputs[*input] : buffers.outputs[0];
     const auto run_tile = [&](int64_t thread, int64_t index) {
       const Tile tile = tiles[index];
