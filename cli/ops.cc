@@ -12,7 +12,8 @@ class Ops final : public Command {
   Help help() const override {
     return {"ops", "List what each delegate supports, by precision",
             "  allot ops\n"
-            "  allot ops resize_bilinear --delegates npu"};
+            "  allot ops resize_bilinear --delegates npu\n"
+            "  allot ops --for model.tflite > model_operators.h"};
   }
 
   void Declare(Flags& flags) override {
@@ -20,9 +21,14 @@ class Ops final : public Command {
     placement_.DeclareDelegates(flags);
     DeclareJson(flags, json_);
     flags.Switch("--markdown", markdown_, "Print the table as Markdown").Excludes("--json");
+    flags.Texts("--for", "MODEL", models_, "Print the C++ code that links only this model's operators")
+        .Excludes("--json")
+        .Excludes("--markdown")
+        .Excludes("OPERATOR");
   }
 
   Status Execute(const Log& log) override {
+    if (!models_.empty()) return PrintOperatorSet(log);
     ALLOT_ASSIGN(const Options options, placement_.Resolve(log));
     ALLOT_ASSIGN(std::vector<DelegateSupportInfo> tables, DescribeSupport(options));
     if (!type_.empty()) {
@@ -40,7 +46,18 @@ class Ops final : public Command {
   }
 
  private:
+  Status PrintOperatorSet(const Log& log) const {
+    std::vector<Model> models;
+    for (const std::string& path : models_) {
+      ALLOT_ASSIGN(Model model, ModelArguments{path}.Load(log));
+      models.push_back(std::move(model));
+    }
+    ALLOT_ASSIGN(const std::string code, OperatorSetCode(models));
+    return Print(code);
+  }
+
   std::string type_;
+  std::vector<std::string> models_;
   PlacementArguments placement_;
   bool json_ = false;
   bool markdown_ = false;

@@ -16,10 +16,12 @@ file(RELATIVE_PATH bin_to_lib /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})
 set_target_properties(allot_shared PROPERTIES
   OUTPUT_NAME allot EXPORT_NAME allot LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN/allot
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-set_target_properties(allot_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/allot)
 
 install(TARGETS allot_shared EXPORT Allot)
-install(TARGETS allot_cli)
+if(ALLOT_BUILD_TOOLS)
+  set_target_properties(allot_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/allot)
+  install(TARGETS allot_cli)
+endif()
 install(FILES ${ALLOT_PRIVATE_LIBRARIES} DESTINATION ${CMAKE_INSTALL_LIBDIR}/allot)
 install(DIRECTORY include/allot TYPE INCLUDE PATTERN tools EXCLUDE)
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/allot)

@@ -4,13 +4,19 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Generic")
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_program(ALLOT_CCACHE ccache)
 if(ALLOT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With a base directory, two checkouts share their cache entries.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${ALLOT_CCACHE})
+endif()
+
+if(ANDROID) # Devices with pages of 16 KB load nothing that is aligned to less.
+  add_link_options(LINKER:-z,max-page-size=16384)
 endif()
 
 if(ALLOT_SANITIZERS)
@@ -26,6 +32,8 @@ target_compile_options(allot_settings INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers # Designated initializers leave out defaults on purpose.
   -ffp-contract=off # The portable kernels give the same bits with and without FMA.
+  -ffunction-sections -fdata-sections # So that the linker can drop what an app does not use.
+  $<$<EQUAL:${CMAKE_SIZEOF_VOID_P},4>:-Wno-conversion> # Sizes are int64_t, and checked to fit 31 bits.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 sees overlaps in std::string that are not there.
   $<$<BOOL:${ALLOT_WARNINGS_AS_ERRORS}>:-Werror>)
 target_link_libraries(allot_settings INTERFACE fmt::fmt)

@@ -1,6 +1,5 @@
-allot_component(allot_core IN allot LINKS allot_farmhash SOURCES
+allot_component(allot_core IN allot   SOURCES
   bytes.cc
-  cache_file.cc
   chains.cc
   encodings.cc
   error.cc
@@ -19,6 +18,7 @@ allot_component(allot_core IN allot LINKS allot_farmhash SOURCES
   ops/densify.cc
   ops/detection.cc
   ops/detection_tail.cc
+  ops/elements.cc
   ops/elementwise.cc
   ops/gather.cc
   ops/generation.cc
@@ -32,12 +32,14 @@ allot_component(allot_core IN allot LINKS allot_farmhash SOURCES
   ops/pooling.cc
   ops/random.cc
   ops/rearranging.cc
+  ops/recurrence.cc
   ops/recurrent.cc
   ops/recurrent_checks.cc
   ops/reduction.cc
   ops/reshape.cc
   ops/resize.cc
   ops/resources.cc
+  ops/sampling.cc
   ops/scatter.cc
   ops/searching.cc
   ops/slicing.cc
@@ -61,7 +63,6 @@ allot_component(allot_core IN allot LINKS allot_farmhash SOURCES
   plan.cc
   precision.cc
   prices.cc
-  processor.cc
   relabelling.cc
   rules.cc
   support.cc
@@ -70,3 +71,10 @@ allot_component(allot_core IN allot LINKS allot_farmhash SOURCES
   text.cc
   timing.cc
   validate.cc)
+
+if(ALLOT_MINIMAL)
+  set_source_files_properties(log.cc PROPERTIES COMPILE_DEFINITIONS ALLOT_MINIMAL)
+else()
+  target_sources(allot_core PRIVATE cache_file.cc platform.cc processor.cc)
+  target_link_libraries(allot_core PRIVATE allot_farmhash $<$<PLATFORM_ID:Android>:log>)
+endif()

@@ -6,7 +6,7 @@
 namespace allot {
 namespace {
 
-constexpr size_t kLongestChain = 16;
+constexpr size_t kLongestChain = 24;
 constexpr int kNone = -1;
 
 }  // namespace

@@ -31,6 +31,9 @@ struct Node {
   // Some shape here depends on data, so it is inferred and validated at each run instead of once.
   bool dynamic = false;
   bool calls_stateful = false;  // One of its subgraphs has a stateful node.
+  // Only in a graph from an ONNX file: the type of the operator that it is a part of, such as "Conv".
+  std::string onnx_type = {};
+  bool adapts_layout = false;  // It is none of the file's, but turns a tensor between the file's axis order and NHWC.
 };
 
 // An operator as the user's file has it, for messages.
@@ -78,6 +81,8 @@ class NodeView {
   const OpDef& def() const;
   // Such as "CONV_2D".
   std::string_view type() const;
+  // The type that the user's file calls it by.
+  std::string_view spoken_type() const { return node_.onnx_type.empty() ? type() : node_.onnx_type; }
   // Such as "CONV_2D(backbone/conv1)".
   std::string label() const;
   // Such as "node CONV_2D(backbone/conv1) (#3)", to put before an error.

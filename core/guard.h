@@ -11,6 +11,7 @@ namespace allot {
 // user's callback may, and no exception crosses the API.
 template <typename Body>
 auto Guarded(Body&& body) -> decltype(body()) {
+#ifdef __cpp_exceptions
   try {
     return body();
   } catch (const std::bad_alloc&) {
@@ -18,6 +19,9 @@ auto Guarded(Body&& body) -> decltype(body()) {
   } catch (const std::exception& exception) {
     return Error{ErrorCode::kInternal, exception.what()};
   }
+#else
+  return body();
+#endif
 }
 
 }  // namespace allot

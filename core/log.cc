@@ -1,4 +1,5 @@
 #include "core/log.h"
+#include "allot/platform.h"
 
 #include <chrono>
 #include <ctime>
@@ -22,6 +23,19 @@ size_t PrintableLength(std::string_view text) {
   const bool surrogate = point >= 0xD800 && point <= 0xDFFF;
   const bool breaks_or_reorders = (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
   return point < kLowest[length] || point > 0x10FFFF || surrogate || breaks_or_reorders ? 0 : length;
+}
+
+int64_t MillisecondsOfDay() {
+#ifdef ALLOT_MINIMAL
+  return platform::Nanoseconds() / 1'000'000;
+#else
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  const int64_t milliseconds = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+  const std::time_t seconds = milliseconds / 1000;
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  return ((local.tm_hour * 60 + local.tm_min) * 60 + local.tm_sec) * 1000 + milliseconds % 1000;
+#endif
 }
 
 }  // namespace
@@ -57,14 +71,14 @@ void Log::Write(const Error& error) const {
 }
 
 std::string FormatLogLine(LogLevel level, std::string_view text) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const int64_t milliseconds = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
-  const std::time_t seconds = milliseconds / 1000;
-  std::tm local{};
-  localtime_r(&seconds, &local);
   constexpr std::string_view kLetters = "EWID";
-  return fmt::format("{} RKNN: [{:02}:{:02}:{:02}.{:03}] {}", kLetters[static_cast<int>(level)], local.tm_hour,
-                     local.tm_min, local.tm_sec, milliseconds % 1000, text);
+  const int64_t time = MillisecondsOfDay();
+  return fmt::format("{} RKNN: [{:02}:{:02}:{:02}.{:03}] {}", kLetters[static_cast<int>(level)], time / 3'600'000 % 24,
+                     time / 60'000 % 60, time / 1000 % 60, time % 1000, text);
+}
+
+Log SystemLog(LogLevel level) {
+  return {level, [](LogLevel event, std::string_view text) { platform::WriteLog(event, FormatLogLine(event, text)); }};
 }
 
 }  // namespace allot

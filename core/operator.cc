@@ -4,6 +4,17 @@
 
 namespace allot {
 
+std::span<const std::string_view> OperatorNames() {
+  static constexpr std::string_view kNames[] = {
+#include "core/operator_names.inc"
+  };
+  return kNames;
+}
+
+Registry::Registry(const OperatorSet& operators) {
+  for (const OperatorSet::Maker make : operators.makers()) Add(make());
+}
+
 void Registry::Add(Operator op) {
   std::string name = op.def.name;
   operators_.insert_or_assign(std::move(name), std::move(op));

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "allot/operators.h"
 #include "core/graph.h"
 #include "core/kernel.h"
 #include "core/precision.h"
@@ -88,6 +89,9 @@ struct Operator {
 // The operators that a model may use. Nothing registers itself: whoever loads a model fills one.
 class Registry {
  public:
+  Registry() = default;
+  explicit Registry(const OperatorSet& operators);
+
   // Replaces an operator of the same name.
   void Add(Operator op);
   const Operator* Find(std::string_view name) const;
@@ -96,6 +100,9 @@ class Registry {
  private:
   std::map<std::string, Operator, std::less<>> operators_;
 };
+
+// Of all the operators that Allot has, whether or not this program links them.
+std::span<const std::string_view> OperatorNames();
 
 // What running a node takes, for cost models.
 struct Work {

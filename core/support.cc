@@ -103,6 +103,8 @@ Verdict SupportTable::Judge(const NodeView& node, bool allow_fp16) const {
     }
     return verdict;
   }
+  // A vendor's own runtime changes layouts on the way in and out of its NPU, whatever their size.
+  if (device == Device::kNpu && node.node().adapts_layout) return verdict;
   for (const auto* rules : {&common_rules, &support.rules}) {
     for (const Rule& rule : *rules) {
       if (const Violation found = rule.check(node)) {

@@ -9,6 +9,14 @@
 
 namespace allot {
 
+TensorInfo Tensor::AsInFile() const {
+  TensorInfo info = *this;
+  if (file_axes.size() != shape.size()) return info;
+  for (size_t axis = 0; axis < shape.size(); ++axis) info.shape[file_axes[axis]] = shape[axis];
+  if (quantization.per_axis()) info.quantization.axis = static_cast<int>(file_axes[quantization.axis]);
+  return info;
+}
+
 Result<Bytes> Tensor::Values() const { return Decode(*constant); }
 
 std::vector<int64_t> Tensor::Integers() const {

@@ -28,6 +28,10 @@ struct Tensor : TensorInfo {
   bool is_state = false;
   // Its shape depends on data, so `shape` is only what the file declares.
   bool dynamic = false;
+  // For each axis, which it is in the user's file. Empty unless an importer has reordered them.
+  Shape file_axes = {};
+
+  TensorInfo AsInFile() const;
 
   // A constant's values as plain elements of `type`. Decoding, if needed, happens anew at each call, so that the
   // copy lives only as long as whoever asked for it needs it.

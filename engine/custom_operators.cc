@@ -1,9 +1,6 @@
 #include "engine/custom_operators.h"
 
-#include <dlfcn.h>
-
 #include "core/error.h"
-#include "core/guard.h"
 #include "core/ops/opaque.h"
 
 namespace allot {
@@ -66,21 +63,6 @@ Status AddCustomOperators(std::span<const CustomOperator> operators, Registry& r
     registry.Add(Wrap(op));
   }
   return {};
-}
-
-Result<std::vector<CustomOperator>> LoadCustomOperators(const std::string& path) {
-  return Guarded([&]() -> Result<std::vector<CustomOperator>> {
-    // Without a slash, dlopen would search the system's folders. The library is never closed, since models may hold
-    // its code for as long as they like.
-    const std::string local = path.find('/') == std::string::npos ? "./" + path : path;
-    void* library = dlopen(local.c_str(), RTLD_NOW | RTLD_LOCAL);
-    ALLOT_REQUIRE(library, kIo, "cannot load custom operators: {}", dlerror());
-    const auto add = reinterpret_cast<decltype(&AllotCustomOperatorsV1)>(dlsym(library, "AllotCustomOperatorsV1"));
-    ALLOT_REQUIRE(add, kUnsupported, "cannot load custom operators: '{}' does not define AllotCustomOperatorsV1", path);
-    std::vector<CustomOperator> operators;
-    add(&operators);
-    return operators;
-  });
 }
 
 }  // namespace allot

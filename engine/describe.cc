@@ -1,11 +1,7 @@
 #include "allot/allot.h"
 #include "core/error.h"
 #include "core/guard.h"
-#include "core/processor.h"
-#include "delegates/npu/profile_library.h"
-#include "delegates/opencl/delegate.h"
 #include "engine/lineup.h"
-#include "engine/thread_pool.h"
 #include "engine/wishes.h"
 #include "kernels/portable/kernels.h"
 
@@ -29,19 +25,6 @@ Result<std::string> DescribeSetup(const Options& options) {
     ALLOT_ASSIGN(const Lineup lineup, ChooseLineup(complete, *kernels::FullRegistry()));
     if (lineup.chip.empty()) return fmt::format("Allot {}, no simulated NPU", Version());
     return fmt::format("Allot {}, simulated NPU {}, rule revision {}", Version(), lineup.chip, lineup.chip_revision);
-  });
-}
-
-Result<DeviceList> ListDevices() {
-  return Guarded([]() -> Result<DeviceList> {
-    DeviceList list = {HostProcessor().name, AvailableProcessors()};
-    if (const Result<std::vector<OpenClDevice>> devices = opencl::ListDevices(); devices.ok()) {
-      list.opencl = *devices;
-    } else {
-      list.opencl_absence = devices.error().message;
-    }
-    list.simulated_npus = npu::BuiltInChips();
-    return list;
   });
 }
 

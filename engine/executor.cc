@@ -1,11 +1,8 @@
 #include "engine/executor.h"
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
-#include <chrono>
 
+#include "allot/platform.h"
 #include "core/log.h"
 #include "core/operator.h"
 #include "core/text.h"
@@ -84,18 +81,11 @@ std::vector<Status> Executor::CompileAll(const Graph& graph, std::span<Step> ste
     }
   }
 
-  const auto compile = [&](size_t position) {
+  ForEachAtOnce(context_.threads->size(), delegated.size(), [&](size_t position) {
     Step& step = steps[delegated[position]];
     outcomes[delegated[position]] =
         CompileStep(step, graph, *context_.lineup.delegates[step.delegate], *context_.threads);
-  };
-  // Starting threads pays only when several steps have weights to pack or programs to build.
-  const int threads = context_.threads->size() > 1 ? std::min(context_.threads->size(), AvailableProcessors()) : 1;
-  if (threads > 1 && delegated.size() > 1) {
-    tbb::task_arena(threads).execute([&] { tbb::parallel_for(size_t{0}, delegated.size(), compile); });
-  } else {
-    for (size_t i = 0; i < delegated.size(); ++i) compile(i);
-  }
+  });
   return outcomes;
 }
 
@@ -142,12 +132,11 @@ Status Executor::RunSteps(Profile* profile, const Step*& failed) {
 }
 
 Status Executor::RunTimed(const Step& step, Profile* profile) {
-  using Clock = std::chrono::steady_clock;
   SessionContext::Simulation& simulation = *context_.simulation;
   const SessionContext::Simulation before = simulation;
-  const Clock::time_point start = Clock::now();
+  const int64_t start = platform::Nanoseconds();
   ALLOT_TRY(step.run(tensors_, tensors_.arena() + step.scratch_offset));
-  const double measured_us = std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+  const double measured_us = static_cast<double>(platform::Nanoseconds() - start) / 1e3;
 
   double us = measured_us + (simulation.correction_us - before.correction_us);
   if (const Segment& segment = plan_.segments[step.segment]; segment.device == Device::kNpu) {

@@ -7,12 +7,8 @@
 #include "core/processor.h"
 #include "core/text.h"
 #include "delegates/fallback/delegate.h"
-#include "delegates/npu/delegate.h"
-#include "delegates/opencl/delegate.h"
-#include "delegates/simd/delegate.h"
-#include "delegates/xnnpack/delegate.h"
-#include "engine/packed_weights.h"
-#include "engine/tuning.h"
+#include "engine/delegates.h"
+#include "engine/system.h"
 
 namespace allot {
 namespace {
@@ -48,9 +44,11 @@ Result<std::vector<Entry>> ListCandidates(const Options& options) {
   };
   for (const std::string& word : listed) {
     ALLOT_ASSIGN(const std::string name, CanonicalDelegate(word));
-    const bool added =
-        add({name, typed || name == "npu" || is_pinned(name) || (name == "opencl" && !options.gpu_device.empty())});
-    if (ToLower(word) == "cpu" && !simulated)
+    const bool requested =
+        typed || name == "npu" || is_pinned(name) || (name == "opencl" && !options.gpu_device.empty());
+    const bool means_any_cpu = ToLower(word) == "cpu";
+    const bool added = (IsBuilt(name) || (requested && !means_any_cpu)) && add({name, requested});
+    if (means_any_cpu && IsBuilt("simd") && !(simulated && IsBuilt(name)))
       add({.name = "simd", .requested = names("simd"), .ties_with_previous = added});
   }
   // A pin may name a delegate that the list lacks, which then gets the pinned operators and no others.
@@ -58,21 +56,6 @@ Result<std::vector<Entry>> ListCandidates(const Options& options) {
     if (is_pinned(name)) add({.name = name, .requested = true, .only_when_required = true});
   }
   return entries;
-}
-
-std::string WeightFolder(const Options& options) {
-  const std::string cache = options.cache_weights ? CacheFolder(options) : "";
-  return cache.empty() ? "" : cache + "/weights";
-}
-
-opencl::Settings OpenClSettings(const Options& options, bool requested) {
-  const std::string cache = CacheFolder(options);
-  return {.any_device = requested,
-          .device = options.gpu_device,
-          .cache_folder = cache.empty() ? "" : cache + "/opencl",
-          .allows_halves = options.allow_fp16,
-          .tunes = options.gpu_tune,
-          .log = options.log};
 }
 
 }  // namespace
@@ -112,15 +95,8 @@ void Lineup::Open(const Log& log) {
 
 Status Lineup::SetTimings(int threads, const Options& options) {
   if (!chip.empty()) return {};
-  ALLOT_ASSIGN(Tuning tuning, LoadTuning(options));
-  for (size_t i = 0; i < delegates.size(); ++i) {
-    Candidate& candidate = candidates[i];
-    candidate.timing = delegates[i]->timing(threads);
-    const auto measured = FindDevice(tuning, candidate.support->delegate, devices[i], threads);
-    candidate.tuned = measured != tuning.end();
-    if (candidate.tuned) candidate.timing = Refine(std::move(candidate.timing), std::move(*measured));
-  }
-  return {};
+  for (size_t i = 0; i < delegates.size(); ++i) candidates[i].timing = delegates[i]->timing(threads);
+  return ApplyTuning(*this, threads, options);
 }
 
 size_t Lineup::IndexOf(std::string_view name) const {
@@ -134,21 +110,15 @@ Result<Lineup> ChooseLineup(const Options& options, const Registry& registry, Pa
   ALLOT_ASSIGN(const std::vector<Entry> entries, ListCandidates(options));
   std::shared_ptr<const npu::Profile> profile;
   if (!options.npu.empty() || std::ranges::count(entries, "npu", &Entry::name) != 0) {
-    ALLOT_ASSIGN(profile, npu::LoadProfile(options.npu.empty() ? std::string(kDefaultChip) : options.npu, registry));
+    ALLOT_ASSIGN(profile, LoadChip(options.npu.empty() ? std::string(kDefaultChip) : options.npu, registry));
   }
 
   ALLOT_REQUIRE(profile || options.npu_cores == 1, kInvalidArgument, "--npu-cores needs a chip; name one with --npu");
 
   Lineup lineup;
   for (const auto& [name, requested, ties_with_previous, only_when_required] : entries) {
-    if (name == "npu") {
-      ALLOT_ASSIGN(std::unique_ptr<Delegate> delegate, npu::MakeDelegate(profile, options.npu_cores, options.log));
-      lineup.Add(std::move(delegate), true);
-    }
-    if (name == "opencl") lineup.Add(opencl::MakeDelegate(OpenClSettings(options, requested)), requested);
-    if (name == "simd")
-      lineup.Add(simd::MakeDelegate(weights ? weights->CacheWith(WeightFolder(options)) : nullptr), requested);
-    if (name == "xnnpack") lineup.Add(xnnpack::MakeDelegate(), requested);
+    ALLOT_ASSIGN(std::unique_ptr<Delegate> delegate, MakeDelegate(name, requested, options, profile, weights));
+    lineup.Add(std::move(delegate), requested);
     lineup.candidates.back().ties_with_previous = ties_with_previous;
     lineup.candidates.back().only_when_required = only_when_required;
   }

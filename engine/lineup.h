@@ -1,4 +1,4 @@
-// From the user's options to delegates. This is the one place that knows delegates by name.
+// From the user's options to delegates.
 #pragma once
 
 #include <memory>

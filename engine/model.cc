@@ -1,31 +1,16 @@
 #include "allot/model.h"
 
+#include <algorithm>
+
 #include "allot/allot.h"
 #include "core/error.h"
+#include "core/graph.h"
 #include "core/guard.h"
-#include "core/log.h"
 #include "core/passes/open_variables.h"
 #include "core/text.h"
-#include "engine/custom_operators.h"
-#include "engine/packed_weights.h"
-#include "formats/file.h"
-#include "formats/tflite/reader.h"
-#include "kernels/portable/kernels.h"
+#include "engine/system.h"
 
 namespace allot {
-namespace {
-
-Result<Model> ReadModel(const Bytes& file, std::string_view origin, const Log& log,
-                        std::span<const CustomOperator> custom_operators) {
-  const std::shared_ptr<Registry> registry = kernels::FullRegistry();
-  ALLOT_TRY(AddCustomOperators(custom_operators, *registry));
-  Result<Module> module = tflite::Read(file, registry);
-  if (!module.ok()) return Within(fmt::format("cannot load {}", origin), module.error());
-  LogInfo(log, "TFLite model loaded, {}", Counted(module->graphs[0].nodes.size(), "node"));
-  return Model(*std::move(module));
-}
-
-}  // namespace
 
 std::string_view Version() { return ALLOT_VERSION; }
 
@@ -34,13 +19,19 @@ struct Model::Contents {
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
   std::vector<Signature> signatures;
-  std::unique_ptr<PackedWeights> packed_weights = std::make_unique<PackedWeights>();
+  Importer importer;
+  bool has_shapes = true;
+  std::shared_ptr<PackedWeights> packed_weights = MakePackedWeights();
 };
 
-Model::Model(Module module) {
+Model::Model(Module module) : Model(std::move(module), nullptr, true) {}
+
+Model::Model(Module module, Importer importer, bool has_shapes) {
   MarkOpenVariables(module);
   for (int index = 0; index < std::ssize(module.graphs); ++index) module.graphs[index].index = index;
   Contents contents{std::move(module)};
+  contents.importer = std::move(importer);
+  contents.has_shapes = has_shapes;
   const Graph& main = contents.module.graphs[0];
   for (const int input : main.inputs) contents.inputs.push_back(main.tensors[input]);
   for (const int output : main.outputs) contents.outputs.push_back(main.tensors[output]);
@@ -55,33 +46,6 @@ Model::Model(Module module) {
     contents.signatures.push_back({stored.key, describe(stored.inputs), describe(stored.outputs)});
   }
   contents_ = std::make_shared<const Contents>(std::move(contents));
-}
-
-Result<Model> Model::Load(const std::string& path, const Log& log, std::span<const CustomOperator> custom_operators) {
-  return Guarded([&]() -> Result<Model> {
-    LogInfo(log, "Loading {}", path);
-    ALLOT_ASSIGN(const Bytes file, MapFile(path));
-    return ReadModel(file, fmt::format("'{}'", path), log, custom_operators);
-  });
-}
-
-Result<Model> Model::FromDescriptor(int descriptor, size_t offset, size_t size, const Log& log,
-                                    std::span<const CustomOperator> custom_operators) {
-  return Guarded([&]() -> Result<Model> {
-    ALLOT_ASSIGN(Bytes file, MapPart(descriptor, offset, size));
-    if (offset % alignof(int32_t) != 0) {  // The file's own offsets count on that much.
-      ALLOT_ASSIGN(file, Bytes::CopyOf(file.span()));
-    }
-    return ReadModel(file, "the model", log, custom_operators);
-  });
-}
-
-Result<Model> Model::FromBytes(std::span<const std::byte> bytes, const Log& log,
-                               std::span<const CustomOperator> custom_operators) {
-  return Guarded([&]() -> Result<Model> {
-    ALLOT_ASSIGN(const Bytes copy, Bytes::CopyOf(bytes));
-    return ReadModel(copy, "the model", log, custom_operators);
-  });
 }
 
 std::span<const TensorInfo> Model::inputs() const { return contents_->inputs; }
@@ -130,6 +94,16 @@ std::span<const std::byte> Model::metadata(std::string_view name) const {
 
 const Module& Model::module() const { return contents_->module; }
 
-PackedWeights& Model::packed_weights() const { return *contents_->packed_weights; }
+PackedWeights* Model::packed_weights() const { return contents_->packed_weights.get(); }
+
+Result<Model> Model::ForShapes(std::span<const Shape> input_shapes) const {
+  const bool are_its_own =
+      input_shapes.empty() || std::ranges::equal(input_shapes, inputs(), {}, {}, &TensorInfo::shape);
+  if (!contents_->importer || (contents_->has_shapes && are_its_own)) return *this;
+  return Guarded([&]() -> Result<Model> {
+    ALLOT_ASSIGN(Module imported, contents_->importer(input_shapes));
+    return Model(std::move(imported), contents_->importer, true);
+  });
+}
 
 }  // namespace allot

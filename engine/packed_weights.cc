@@ -2,11 +2,12 @@
 
 #include "core/cache_file.h"
 #include "core/error.h"
+#include "engine/system.h"
 #include "formats/file.h"
 
 namespace allot {
 
-class PackedWeights::Cache final : public kernels::simd::WeightCache {
+class PackedWeights::Cache final : public WeightCache {
  public:
   Cache(PackedWeights& shared, std::string folder) : shared_(shared), folder_(std::move(folder)) {}
 
@@ -45,8 +46,10 @@ class PackedWeights::Cache final : public kernels::simd::WeightCache {
   std::string folder_;
 };
 
-std::shared_ptr<const kernels::simd::WeightCache> PackedWeights::CacheWith(std::string folder) {
+std::shared_ptr<const WeightCache> PackedWeights::CacheWith(std::string folder) {
   return std::make_shared<Cache>(*this, std::move(folder));
 }
+
+std::shared_ptr<PackedWeights> MakePackedWeights() { return std::make_shared<PackedWeights>(); }
 
 }  // namespace allot

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "kernels/simd/weight_cache.h"
+#include "core/weight_cache.h"
 
 namespace allot {
 
@@ -13,7 +13,7 @@ namespace allot {
 class PackedWeights {
  public:
   // A cache that looks here first, and then in `folder` unless that is empty. It must not outlive this.
-  std::shared_ptr<const kernels::simd::WeightCache> CacheWith(std::string folder);
+  std::shared_ptr<const WeightCache> CacheWith(std::string folder);
 
  private:
   class Cache;

@@ -24,7 +24,8 @@ Graph SignatureGraph(const Module& module, const std::string& key) {
   for (const auto& [name, tensor] : signature->outputs) {
     const bool listed = std::ranges::count(graph.inputs, tensor) + std::ranges::count(graph.outputs, tensor) > 0;
     int output = tensor;
-    if (const TensorInfo twin = graph.tensors[tensor]; listed && copy->precisions.contains(PrecisionOf(twin.type))) {
+    if (const TensorInfo twin = graph.tensors[tensor];
+        listed && copy && copy->precisions.contains(PrecisionOf(twin.type))) {
       output = static_cast<int>(graph.tensors.size());
       graph.tensors.push_back({twin});
       graph.nodes.push_back({copy, name, {tensor}, {output}});
@@ -43,7 +44,8 @@ bool LacksFp16(const PlannedNode& node) {
 Result<Graph> EntryGraph(const Model& model, const std::string& signature, std::span<const Shape> input_shapes,
                          const Options& options) {
   ALLOT_TRY(model.FindSignature(signature));
-  const Module& module = model.module();
+  ALLOT_ASSIGN(const Model shaped, model.ForShapes(input_shapes));
+  const Module& module = shaped.module();
   return Simplify(module, signature.empty() ? module.graphs[0] : SignatureGraph(module, signature), input_shapes,
                   options);
 }

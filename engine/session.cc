@@ -21,7 +21,7 @@ constexpr size_t kRecentPlans = 4;
 Result<Session> CreateIn(const Model& model, const Options& options, std::span<std::byte> arena) {
   return Guarded([&]() -> Result<Session> {
     ALLOT_ASSIGN(const Options complete, CompleteOptions(model, options));
-    ALLOT_ASSIGN(Lineup lineup, ChooseLineup(complete, *model.module().registry, &model.packed_weights()));
+    ALLOT_ASSIGN(Lineup lineup, ChooseLineup(complete, *model.module().registry, model.packed_weights()));
     return CreateWithLineup(model, complete, std::move(lineup), arena);
   });
 }

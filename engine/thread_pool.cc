@@ -2,6 +2,8 @@
 
 #include <pthreadpool.h>
 #include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <utility>
@@ -83,5 +85,15 @@ void ThreadPool::RunShared(int64_t count, const void* context, Task task) {
 }
 
 int AvailableProcessors() { return tbb::info::default_concurrency(); }
+
+void ForEachAtOnce(int threads, size_t count, const std::function<void(size_t)>& work) {
+  if (threads > 1 && count > 1 && AvailableProcessors() > 1) {
+    tbb::task_arena(std::min(threads, AvailableProcessors())).execute([&] {
+      tbb::parallel_for(size_t{0}, count, work);
+    });
+  } else {
+    for (size_t i = 0; i < count; ++i) work(i);
+  }
+}
 
 }  // namespace allot

@@ -5,6 +5,7 @@
 
 #include "allot/threads.h"
 #include "core/parallel.h"
+#include "engine/system.h"
 
 namespace allot {
 
@@ -29,8 +30,5 @@ class ThreadPool final : public ParallelFor {
   std::shared_ptr<pthreadpool> pool_;
   bool is_awake_ = false;
 };
-
-// How many processors this process may use.
-int AvailableProcessors();
 
 }  // namespace allot

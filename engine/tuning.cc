@@ -9,6 +9,8 @@
 #include "core/error.h"
 #include "core/log.h"
 #include "core/operator.h"
+#include "engine/lineup.h"
+#include "engine/system.h"
 #include "formats/file.h"
 
 namespace allot {
@@ -74,6 +76,17 @@ Timing Refine(Timing modelled, DeviceTuning measured) {
     return {time != times->end() ? time->second : model(node, precision).us * scale};
   };
   return modelled;
+}
+
+Status ApplyTuning(Lineup& lineup, int threads, const Options& options) {
+  ALLOT_ASSIGN(Tuning tuning, LoadTuning(options));
+  for (size_t i = 0; i < lineup.candidates.size(); ++i) {
+    Candidate& candidate = lineup.candidates[i];
+    const auto measured = FindDevice(tuning, candidate.support->delegate, lineup.devices[i], threads);
+    candidate.tuned = measured != tuning.end();
+    if (candidate.tuned) candidate.timing = Refine(std::move(candidate.timing), std::move(*measured));
+  }
+  return {};
 }
 
 }  // namespace allot

@@ -1,28 +1,32 @@
-allot_component(allot_formats IN allot LINKS allot_flatbuffers allot_protozero nlohmann_json::nlohmann_json SOURCES
-  file.cc
-  json_document.cc
-  saved_plan.cc
+allot_component(allot_formats IN allot LINKS allot_flatbuffers SOURCES
   sniff.cc
   tflite/attachments.cc
   tflite/custom_attributes.cc
   tflite/lookup_attributes.cc
-  tflite/node_def.cc
   tflite/operators.cc
   tflite/random_attributes.cc
   tflite/reader.cc
   tflite/recurrent_attributes.cc
-  tflite/select_tf.cc
   tflite/session_attributes.cc
   tflite/sparsity.cc
   tflite/stablehlo_attributes.cc
   tflite/strings.cc
   tflite/tensor_attributes.cc
   tflite/tensors.cc
-  tflite/versions.cc
-  tuning_file.cc)
+  tflite/versions.cc)
+allot_generate_schema(allot_formats tflite/schema.fbs --reflect-names)
+if(ALLOT_MINIMAL)
+  return()
+endif()
+
+target_sources(allot_formats PRIVATE
+  file.cc json_document.cc saved_plan.cc tflite/node_def.cc tflite/select_tf.cc tuning_file.cc)
+target_link_libraries(allot_formats PRIVATE allot_protozero nlohmann_json::nlohmann_json)
 # Nothing in them is hot, and they are slow to optimize.
 set_source_files_properties(json_document.cc saved_plan.cc tuning_file.cc PROPERTIES COMPILE_OPTIONS -O1)
-allot_generate_schema(allot_formats tflite/schema.fbs --reflect-names)
+if(NOT ALLOT_BUILD_TOOLS)
+  return()
+endif()
 
 allot_component(allot_writer IN allot_tools LINKS allot_flatbuffers SOURCES
   tflite/node_options.cc

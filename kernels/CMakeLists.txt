@@ -1,4 +1,5 @@
 allot_component(allot_kernels IN allot LINKS allot_farmhash allot_gemmlowp SOURCES
+  portable/all_operators.cc
   portable/argmax_pooling.cc
   portable/binary.cc
   portable/bitwise.cc
@@ -10,6 +11,7 @@ allot_component(allot_kernels IN allot LINKS allot_farmhash allot_gemmlowp SOURC
   portable/densify.cc
   portable/detection.cc
   portable/detection_tail.cc
+  portable/elements.cc
   portable/engine_operators.cc
   portable/float_fallback.cc
   portable/gather.cc
@@ -25,10 +27,12 @@ allot_component(allot_kernels IN allot LINKS allot_farmhash allot_gemmlowp SOURC
   portable/pooling.cc
   portable/random.cc
   portable/ranking.cc
+  portable/recurrence.cc
   portable/recurrent.cc
   portable/reduction.cc
   portable/requantization.cc
   portable/resize.cc
+  portable/sampling.cc
   portable/scatter.cc
   portable/searching.cc
   portable/skip_grams.cc
@@ -39,4 +43,6 @@ allot_component(allot_kernels IN allot LINKS allot_farmhash allot_gemmlowp SOURC
   portable/unary.cc
   portable/updating.cc)
 
-add_subdirectory(simd)
+if(ALLOT_WITH_SIMD)
+  add_subdirectory(simd)
+endif()

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/operator.h"
 #include "core/text.h"
@@ -102,7 +103,8 @@ bool IsSpokenFor(const Problem& problem, std::span<const Offer> offers, size_t c
 void Describe(const NodeView& view, PlannedNode& planned) {
   const Node& node = view.node();
   const Work work = EstimateWork(view);
-  planned.type = view.type();
+  planned.type = view.spoken_type();
+  planned.kind = view.type();
   planned.name = node.name;
   planned.operators = node.sources;
   ForEachInput(node, [&](int tensor) { planned.inputs.push_back(tensor); });
@@ -113,13 +115,29 @@ void Describe(const NodeView& view, PlannedNode& planned) {
   planned.bytes = work.bytes;
 }
 
+// Gives each operator of the file the node that says most about it.
+void ChooseSpokesmen(Plan& plan) {
+  const auto weight = [&](int index) {
+    const PlannedNode& node = plan.nodes[index];
+    const Device device = node.segment ? plan.segments[*node.segment].device : Device::kCpu;
+    return std::tuple(!node.segment, device, !node.fused_into, node.refusals.size(), node.operations);
+  };
+  for (int index = 0; index < std::ssize(plan.nodes); ++index) {
+    for (const int source : plan.nodes[index].operators) {
+      std::optional<int>& chosen = plan.operators[source].node;
+      if (!chosen || weight(index) >= weight(*chosen)) chosen = index;
+    }
+  }
+}
+
 }  // namespace
 
 Plan Justify(const Problem& problem, const Partition& partition, Plan plan) {
   const Graph& graph = problem.graph;
   plan.policy = problem.options.policy == Policy::kCost ? "cost" : "priority";
   plan.graph = graph.index;
-  plan.tensors = {graph.tensors.begin(), graph.tensors.end()};
+  plan.tensors.reserve(graph.tensors.size());
+  for (const Tensor& tensor : graph.tensors) plan.tensors.push_back(tensor.AsInFile());
   for (const SourceOperator& source : graph.source_operators) plan.operators.push_back({source.type, source.name});
   for (const Candidate& candidate : problem.candidates) {
     const SupportTable& support = *candidate.support;
@@ -134,16 +152,17 @@ Plan Justify(const Problem& problem, const Partition& partition, Plan plan) {
   for (int index = 0; index < std::ssize(graph.nodes); ++index) {
     PlannedNode& node = plan.nodes[index];
     Describe({graph, graph.nodes[index]}, node);
-    for (const int source : node.operators) plan.operators[source].node = index;
+
     if (!problem.options.wishes.empty()) node.required_delegate = problem.options.wishes[index].delegate;
 
+    if (graph.nodes[index].adapts_layout && node.segment) continue;  // The user can do nothing about it.
     int preferred = 0;
     for (; !Tied(problem.candidates, preferred, devices[index]); ++preferred) {
       if (IsSpokenFor(problem, problem.offers[index], preferred)) continue;
       const SupportTable& support = *problem.candidates[preferred].support;
       const Offer& offer = problem.offers[index][preferred];
       std::ranges::copy(offer.verdict.refusals, std::back_inserter(node.refusals));
-      node.fails_on_board |= node.segment && FailsOnBoard(support, offer, node.type);
+      node.fails_on_board |= node.segment && FailsOnBoard(support, offer, node.kind);
       if (!offer.open()) continue;
       node.refusals.push_back(Decline(problem, support, plan.delegates[devices[index]].name,
                                       {move_costs.Of(index, preferred), node.estimated_us}));
@@ -153,6 +172,7 @@ Plan Justify(const Problem& problem, const Partition& partition, Plan plan) {
       std::ranges::copy(problem.offers[index][later].verdict.refusals, std::back_inserter(node.refusals));
     }
   }
+  ChooseSpokesmen(plan);
   return plan;
 }
 

@@ -4,6 +4,10 @@ allot_component(allot_report IN allot SOURCES
   plan_log.cc
   wording.cc)
 
+if(NOT ALLOT_BUILD_TOOLS)
+  return()
+endif()
+
 allot_component(allot_report_tools IN allot_tools LINKS nlohmann_json::nlohmann_json SOURCES
   audit_json.cc
   audit_text.cc
@@ -27,6 +31,7 @@ allot_component(allot_report_tools IN allot_tools LINKS nlohmann_json::nlohmann_
   json.cc
   layers.cc
   memory.cc
+  operator_set.cc
   page.cc
   page_diagnosis.cc
   page_digest.cc

@@ -120,7 +120,7 @@ void FindMissingKernels(const AuditedGraph& graph, QuantizationAudit& audit) {
           {Kind::kNoIntegerKernel,
            {},
            std::move(cause),
-           fmt::format("add a delegate that has one (`allot ops {}`), or use operators that do", node->type)});
+           fmt::format("add a delegate that has one (`allot ops {}`), or use operators that do", node->kind)});
     }
     audit.float_breaks[entry->second].operators.push_back(graph.id(index));
   }

@@ -75,7 +75,7 @@ void UndoChains(const Plan& plan, const Segment& segment, std::span<double> node
     const PlannedNode& node = plan.nodes[segment.nodes[i]];
     const auto [measured_us, estimated_us] = chains[node.fused_into.value_or(segment.nodes[i])];
     if (estimated_us > 0)
-      node_us[i] = measured_us * node.estimated_us / estimated_us / (node.fused_into ? ChainedShare(node.type) : 1);
+      node_us[i] = measured_us * node.estimated_us / estimated_us / (node.fused_into ? ChainedShare(node.kind) : 1);
   }
 }
 

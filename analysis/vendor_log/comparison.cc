@@ -89,7 +89,7 @@ class Matcher {
     for (int i = 0; i < std::ssize(plan_.nodes); ++i) {
       const PlannedNode& node = plan_.nodes[i];
       if (node.outputs.empty()) continue;
-      for (std::string& family : FamiliesOfOperator(node.type))
+      for (std::string& family : FamiliesOfOperator(node.kind))
         free[{std::move(family), WithoutOnes(layout(plan_.tensors[node.outputs[0]].shape))}].push_back(i);
     }
     for (size_t i = 0; i < layers_.size(); ++i) {

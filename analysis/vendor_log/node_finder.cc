@@ -8,7 +8,7 @@ NodeFinder::NodeFinder(const Plan& plan) {
   // The first entry for a name stays, so a tensor belongs to the node that writes it, and failing that to its reader.
   for (int i = 0; i < std::ssize(plan.nodes); ++i) {
     for (const int tensor : plan.nodes[i].outputs) by_name_.emplace(plan.tensors[tensor].name, i);
-    for (const std::string& family : FamiliesOfOperator(plan.nodes[i].type)) by_family_[family].push_back(i);
+    for (const std::string& family : FamiliesOfOperator(plan.nodes[i].kind)) by_family_[family].push_back(i);
   }
   for (const PlannedOperator& op : plan.operators) {
     if (op.node) by_name_.emplace(op.name, *op.node);

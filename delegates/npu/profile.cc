@@ -126,8 +126,9 @@ VendorRuntime ReadRuntime(TomlSection section, std::span<const std::string> type
 
 Result<std::shared_ptr<const Profile>> LoadProfile(const std::string& name_or_path, const Registry& registry) {
   ALLOT_ASSIGN(const toml::table document, LoadProfileDocument(name_or_path));
-  std::vector<std::string> types;
-  for (const auto& [type, op] : registry.operators()) types.push_back(type);
+  std::set<std::string> known(OperatorNames().begin(), OperatorNames().end());
+  for (const auto& [type, op] : registry.operators()) known.insert(type);
+  const std::vector<std::string> types(known.begin(), known.end());
 
   Status status;
   TomlSection root(document, status);

@@ -15,7 +15,7 @@ struct Profile : Speeds {
   SupportTable support;
 };
 
-// A built-in profile by name, in any letter case, or else a file. Operator names are checked against `registry`.
+// A built-in profile by name, in any letter case, or else a file. It may name Allot's operators, and `registry`'s.
 Result<std::shared_ptr<const Profile>> LoadProfile(const std::string& name_or_path, const Registry& registry);
 
 }  // namespace allot::npu

@@ -9,7 +9,6 @@ namespace allot::simd {
 namespace {
 
 using kernels::simd::Routines;
-using kernels::simd::WeightCache;
 
 constexpr Price kPrices[] = {
 #include "delegates/simd/prices.inc"

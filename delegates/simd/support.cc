@@ -11,6 +11,7 @@
 #include "core/ops/reduction.h"
 #include "core/rules.h"
 #include "kernels/simd/kernels.h"
+#include "kernels/simd/means.h"
 
 namespace allot::simd {
 namespace {
@@ -104,6 +105,17 @@ Rule AlongLastAxis() {
           }};
 }
 
+Rule NeighbouringAxes() {
+  // Up to here a sum of codes is exact in float32.
+  constexpr int64_t kMost = 1 << 16;
+  return {"mean.axes", fmt::format("the axes must be neighbours, with at most {} elements together", kMost),
+          "leave it to xnnpack", [=](const NodeView& node) -> Violation {
+            const auto shape = kernels::simd::MeanShape::Of(node);
+            if (!shape) return "they are not";
+            return shape->count <= kMost ? Violation() : fmt::format("they have {}", shape->count);
+          }};
+}
+
 Rule ZeroPadding() {
   return {"pad.value", "no padding value may be given, and int16 must have the zero point 0", "leave the value out",
           [](const NodeView& node) -> Violation {
@@ -162,6 +174,7 @@ SupportTable MakeSupport() {
       {"FULLY_CONNECTED", layer({})},
       {"RESIZE_BILINEAR", {kFloat | kQuantized8, {ComputedInput()}}},
       {"ARG_MAX", {kQuantized8, {ComputedInput(), AlongLastAxis()}}},
+      {"MEAN", {kFloat | kQuantized8, {ComputedInput(), NeighbouringAxes()}}},
       {"SOFTMAX", {kFloat | kQuantized8, {PlainOperands(), PlainSoftmax()}}},
       {"UNIDIRECTIONAL_SEQUENCE_LSTM",
        {kFloat | PrecisionSet{Precision::kDynamicRange}, {ComputedInput(), PlainLstm()}}},
@@ -177,8 +190,8 @@ SupportTable MakeSupport() {
     support = {support.precisions | precisions, {PlainOperands()}};
   };
   for (const std::string_view type : kernels::simd::kTabulatedTypes) add_stage(type, kQuantized8);
-  for (const std::string_view type :
-       {"ADD", "SUB", "MUL", "PRELU", "RELU", "RELU6", "LEAKY_RELU", "HARD_SWISH", "LOGISTIC"})
+  for (const std::string_view type : {"ADD", "SUB", "MUL", "PRELU", "RELU", "RELU6", "LEAKY_RELU", "HARD_SWISH",
+                                      "LOGISTIC", "DIV", "SQUARE", "SQUARED_DIFFERENCE", "SQRT", "RSQRT"})
     add_stage(type, kFloat);
   return table;
 }

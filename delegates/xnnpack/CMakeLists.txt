@@ -4,4 +4,5 @@ allot_component(allot_xnnpack_delegate IN allot LINKS allot_xnnpack SOURCES
   layers.cc
   movement.cc
   operators.cc
+  shared_weights.cc
   subgraph_builder.cc)

@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/operator.h"
 #include "delegates/xnnpack/operators.h"
+#include "delegates/xnnpack/shared_weights.h"
 
 namespace allot::xnnpack {
 namespace {
@@ -19,8 +20,10 @@ constexpr Price kPrices[] = {
 // A compiled segment.
 class Runtime {
  public:
-  Runtime(xnn_runtime_t runtime, std::vector<Bytes> constants, size_t external_count, bool uses_pool)
-      : constants_(std::move(constants)),
+  Runtime(xnn_runtime_t runtime, std::shared_ptr<SharedWeights> weights, std::vector<Bytes> constants,
+          size_t external_count, bool uses_pool)
+      : weights_(std::move(weights)),
+        constants_(std::move(constants)),
         runtime_(runtime, xnn_delete_runtime),
         externals_(external_count),
         uses_pool_(uses_pool) {}
@@ -45,6 +48,7 @@ class Runtime {
   }
 
  private:
+  std::shared_ptr<SharedWeights> weights_;
   std::vector<Bytes> constants_;
   std::shared_ptr<xnn_runtime> runtime_;
   std::vector<xnn_external_value> externals_;
@@ -81,8 +85,9 @@ bool IsWorthThreads(const Graph& segment) {
 
 class XnnpackDelegate final : public Delegate {
  public:
-  XnnpackDelegate()
-      : support_{.delegate = "xnnpack",
+  explicit XnnpackDelegate(std::shared_ptr<const WeightCache> cache)
+      : cache_(std::move(cache)),
+        support_{.delegate = "xnnpack",
                  .device = Device::kCpu,
                  .common_rules = CommonRules(),
                  .fusions = {Fusion::kPad, Fusion::kScale, Fusion::kShift, Fusion::kActivation}} {
@@ -121,13 +126,17 @@ class XnnpackDelegate final : public Delegate {
     }
     pthreadpool* pool = IsWorthThreads(segment) ? threads.pool() : nullptr;
     xnn_runtime_t handle = nullptr;
-    ALLOT_TRY(Check(xnn_create_runtime_v2(builder.subgraph(), pool, 0, &handle), "packing weights"));
-    Runtime runtime(handle, builder.TakeOperands(), segment.inputs.size() + segment.outputs.size(), pool != nullptr);
+    const auto weights = std::make_shared<SharedWeights>(cache_.get());
+    ALLOT_TRY(
+        Check(xnn_create_runtime_v3(builder.subgraph(), weights->provider(), pool, 0, &handle), "packing weights"));
+    Runtime runtime(handle, weights, builder.TakeOperands(), segment.inputs.size() + segment.outputs.size(),
+                    pool != nullptr);
     ALLOT_TRY(Check(xnn_reshape_runtime(handle), "planning memory"));
     return MakeKernel(std::move(runtime));
   }
 
  private:
+  std::shared_ptr<const WeightCache> cache_;
   SupportTable support_;
   std::map<std::string, Definer, std::less<>> definers_;
 };
@@ -149,6 +158,8 @@ Workload WorkloadOf(const NodeView& node) {
   return load;
 }
 
-std::unique_ptr<Delegate> MakeDelegate() { return std::make_unique<XnnpackDelegate>(); }
+std::unique_ptr<Delegate> MakeDelegate(std::shared_ptr<const WeightCache> cache) {
+  return std::make_unique<XnnpackDelegate>(std::move(cache));
+}
 
 }  // namespace allot::xnnpack

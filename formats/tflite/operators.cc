@@ -14,10 +14,14 @@ namespace {
 
 Builtin BuiltinOf(const OperatorCode& code) { return std::max(code.code(), static_cast<Builtin>(code.short_code())); }
 
-OpaqueAttrs ExplainUnknown(Builtin builtin, const std::string& name) {
+OpaqueAttrs ExplainUnknown(Builtin builtin, const std::string& name, bool is_linked) {
   if (builtin > Builtin::MAX || builtin < Builtin::MIN) {
     return {name, "it is a builtin operator that is unknown to this version of Allot, so the file is newer or damaged",
             "update Allot, or convert the model with an older converter"};
+  }
+  if (!is_linked && std::ranges::count(OperatorNames(), name) != 0) {
+    return {name, "it is not in the OperatorSet that this program loads the model with",
+            "add it there; `allot ops --for MODEL` writes the whole set"};
   }
   if (builtin != Builtin::CUSTOM) {
     return {name, "it is a builtin operator that the format lists, but that neither LiteRT nor Allot has a kernel for",
@@ -73,13 +77,13 @@ Status ResolveOperator(const OperatorCode& code, const OperatorSite& site, const
     return Status();
   };
   if (builtin != Builtin::CUSTOM) {
-    if (!known) return make_opaque(ExplainUnknown(builtin, name));
+    if (!known) return make_opaque(ExplainUnknown(builtin, name, node.op != nullptr));
     if (code.version() > NewestVersion(builtin)) return make_opaque(ExplainTooNew(builtin, name, code.version()));
     return ReadBuiltinAttributes(builtin, site, node);
   }
 
   if (!known) {
-    OpaqueAttrs attrs = ExplainUnknown(builtin, name);
+    OpaqueAttrs attrs = ExplainUnknown(builtin, name, node.op != nullptr);
     attrs.custom = true;
     attrs.options = site.custom_options;
     return make_opaque(std::move(attrs));

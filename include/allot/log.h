@@ -23,6 +23,9 @@ struct Log {
   void Write(const Error& error) const;
 };
 
+// Gives platform::WriteLog the lines of FormatLogLine.
+Log SystemLog(LogLevel level = LogLevel::kWarning);
+
 // "W RKNN: [02:15:31.212] text", at the current local time and without a line end.
 std::string FormatLogLine(LogLevel level, std::string_view text);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "allot/custom_operator.h"
 #include "allot/log.h"
+#include "allot/operators.h"
 #include "allot/status.h"
 #include "allot/tensor.h"
 
@@ -36,6 +38,17 @@ class Model {
   // Copies a .tflite file's contents.
   static Result<Model> FromBytes(std::span<const std::byte> bytes, const Log& log = {},
                                  std::span<const CustomOperator> custom_operators = {});
+  // The same three, for a program that links only some operators.
+  static Result<Model> Load(const std::string& path, const OperatorSet& operators, const Log& log = {},
+                            std::span<const CustomOperator> custom_operators = {});
+  static Result<Model> FromDescriptor(int descriptor, size_t offset, size_t size, const OperatorSet& operators,
+                                      const Log& log = {}, std::span<const CustomOperator> custom_operators = {});
+  static Result<Model> FromBytes(std::span<const std::byte> bytes, const OperatorSet& operators, const Log& log = {},
+                                 std::span<const CustomOperator> custom_operators = {});
+  // Uses a .tflite file's contents where they are, as in flash memory. They must be aligned to 16 bytes, and stay as
+  // they are while the model or a session of it lives.
+  static Result<Model> FromMemory(std::span<const std::byte> bytes, const OperatorSet& operators = OperatorSet::All(),
+                                  const Log& log = {}, std::span<const CustomOperator> custom_operators = {});
 
   // As the file declares them. A Session has the shapes that hold for its inputs.
   std::span<const TensorInfo> inputs() const;
@@ -56,8 +69,13 @@ class Model {
 
   // For Allot's own components, which build graphs without a file.
   explicit Model(Module module);
+  // An ONNX file gives another graph for each set of input shapes. No shapes mean its own, which it may lack.
+  using Importer = std::function<Result<Module>(std::span<const Shape>)>;
+  Model(Module module, Importer importer, bool has_shapes);
+  // The model whose graph holds for these shapes, which for a .tflite file is this one.
+  Result<Model> ForShapes(std::span<const Shape> input_shapes) const;
   const Module& module() const;
-  PackedWeights& packed_weights() const;
+  PackedWeights* packed_weights() const;  // Null in a minimal build.
 
  private:
   struct Contents;

@@ -59,7 +59,7 @@ struct Plan;
 
 // A node of the simplified graph.
 struct PlannedNode {
-  std::string type;
+  std::string type;  // As the file calls it.
   std::string name;
   std::vector<int> operators;  // The operators of the file that it came from.
   std::vector<int> inputs;     // Indices into Plan::tensors.
@@ -79,13 +79,16 @@ struct PlannedNode {
   bool fails_on_board = false;
   std::optional<int> fused_into;  // The node of its segment that does its work too.
   std::vector<Plan> subgraphs;    // Of control flow. Each counts once in `estimated_us`, however often it runs.
+  // Which of Allot's operators it is, as `allot ops` lists them. For a .tflite file that is `type`, whereas an ONNX
+  // operator may take several nodes.
+  std::string kind;
 };
 
 // An operator of the file's main graph.
 struct PlannedOperator {
   std::string type;
   std::string name;
-  std::optional<int> node;  // None when it was folded away.
+  std::optional<int> node;  // None when it was folded away. Of several, the one that was refused most.
 };
 
 // Nodes that one delegate runs in one go.
@@ -130,9 +133,9 @@ struct MemoryUse {
 struct Plan {
   std::string policy;                      // "priority", "cost", or "saved" for Options::plan.
   int graph = 0;                           // Which of the file's graphs it is for.
-  std::string operator_set;                // What the file needs: "builtins", "select-tf" or "custom".
+  std::string operator_set;                // What the file needs: "builtins", "select-tf", "custom" or "onnx".
   std::vector<PlannedDelegate> delegates;  // Most preferred first.
-  std::vector<TensorInfo> tensors;
+  std::vector<TensorInfo> tensors;         // With their axes in the file's order.
   std::vector<PlannedOperator> operators;  // In the file's order.
   std::vector<PlannedNode> nodes;
   std::vector<Segment> segments;  // In the order in which they run.

@@ -1,6 +1,6 @@
 // MediaPipe's max pool that remembers where its maxima were, and its inverse.
 #include "core/ops/pooling.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/windows.h"
 
 namespace allot::kernels {
@@ -61,9 +61,7 @@ Result<Kernel> PrepareUnpool(const NodeView& node) {
 
 }  // namespace
 
-void AddArgmaxPoolingOperators(Registry& registry) {
-  registry.Add({ops::MaxPoolWithArgmax(), kFloat, PreparePool});
-  registry.Add({ops::MaxUnpool(), kFloat, PrepareUnpool});
-}
+ALLOT_OPERATOR("MaxPoolingWithArgmax2D", {ops::MaxPoolWithArgmax(), kFloat, PreparePool});
+ALLOT_OPERATOR("MaxUnpooling2D", {ops::MaxUnpool(), kFloat, PrepareUnpool});
 
 }  // namespace allot::kernels

@@ -5,7 +5,7 @@
 #include "core/ops/elementwise.h"
 #include "kernels/portable/dispatch.h"
 #include "kernels/portable/elementwise.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/wrapping.h"
 
 namespace allot::kernels {
@@ -159,25 +159,25 @@ Result<Kernel> PrepareAddN(const NodeView& node) {
 
 }  // namespace
 
-void AddBinaryOperators(Registry& registry) {
-  registry.Add({ops::Binary("ADD"), kNumbers | kQuantized, PrepareAdd});
-  registry.Add({ops::Binary("SUB"), kNumbers | kQuantized, PrepareSub});
-  registry.Add({ops::Binary("MUL"), kNumbers | kQuantized | PrecisionSet{Precision::kUInt32, Precision::kComplex64},
-                PrepareMul});
-  registry.Add({ops::AddN(), kNumbers, PrepareAddN});
-  registry.Add({ops::Binary("ATAN2"), {Precision::kFloat32, Precision::kFloat64}, PrepareAtan2});
-  registry.Add({ops::Binary("PRELU"), kFloat | kQuantized, PreparePrelu});
-  registry.Add(Dividing("DIV", [](auto a, auto b) { return Quotient(a, b); }));
-  registry.Add(Dividing<int8_t, int16_t>("FLOOR_DIV", [](auto a, auto b) { return FloorDiv(a, b); }));
-  registry.Add(Dividing<int8_t, int16_t>("FLOOR_MOD", [](auto a, auto b) { return FloorMod(a, b); }));
-  registry.Add(Partial(
-      "POW", [](auto a, auto b) { return Power(a, b); }, [](int64_t exponent) { return exponent < 0; },
-      "an integer cannot be raised to a negative power"));
-  registry.Add(Choosing("MAXIMUM", [](auto a, auto b) { return a > b ? a : b; }));
-  registry.Add(Choosing("MINIMUM", [](auto a, auto b) { return a < b ? a : b; }));
-  registry.Add({ops::Binary("SQUARED_DIFFERENCE"), kNumbers, [](const NodeView& node) {
-                  return PrepareNumeric(node, [](auto a, auto b) { return Times(Minus(a, b), Minus(a, b)); });
-                }});
-}
+ALLOT_OPERATOR("ADD", {ops::Binary(name), kNumbers | kQuantized, PrepareAdd});
+ALLOT_OPERATOR("SUB", {ops::Binary(name), kNumbers | kQuantized, PrepareSub});
+ALLOT_OPERATOR("MUL", {ops::Binary(name),
+                       kNumbers | kQuantized | PrecisionSet{Precision::kUInt32, Precision::kComplex64}, PrepareMul});
+ALLOT_OPERATOR("ADD_N", {ops::AddN(), kNumbers, PrepareAddN});
+ALLOT_OPERATOR("ATAN2", {ops::Binary(name), {Precision::kFloat32, Precision::kFloat64}, PrepareAtan2});
+ALLOT_OPERATOR("PRELU", {ops::Binary(name), kFloat | kQuantized, PreparePrelu});
+ALLOT_OPERATOR("DIV", Dividing(name, [](auto a, auto b) { return Quotient(a, b); }));
+ALLOT_OPERATOR("FLOOR_DIV", Dividing<int8_t, int16_t>(name, [](auto a, auto b) { return FloorDiv(a, b); }));
+ALLOT_OPERATOR("FLOOR_MOD", Dividing<int8_t, int16_t>(name, [](auto a, auto b) { return FloorMod(a, b); }));
+ALLOT_OPERATOR("POW",
+               Partial(
+                   name, [](auto a, auto b) { return Power(a, b); }, [](int64_t exponent) { return exponent < 0; },
+                   "an integer cannot be raised to a negative power"));
+ALLOT_OPERATOR("MAXIMUM", Choosing(name, [](auto a, auto b) { return a > b ? a : b; }));
+ALLOT_OPERATOR("MINIMUM", Choosing(name, [](auto a, auto b) { return a < b ? a : b; }));
+ALLOT_OPERATOR("SQUARED_DIFFERENCE", {ops::Binary(name), kNumbers, [](const NodeView& node) {
+                                        return PrepareNumeric(
+                                            node, [](auto a, auto b) { return Times(Minus(a, b), Minus(a, b)); });
+                                      }});
 
 }  // namespace allot::kernels

@@ -2,7 +2,7 @@
 #include "core/ops/elementwise.h"
 #include "kernels/portable/dispatch.h"
 #include "kernels/portable/elementwise.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -19,10 +19,9 @@ Operator Bitwise(std::string name, Function function) {
 
 }  // namespace
 
-void AddBitwiseOperators(Registry& registry) {
-  registry.Add(Bitwise("BITWISE_XOR", std::bit_xor()));
-  registry.Add(Bitwise("RIGHT_SHIFT",
-                       []<typename T>(T value, T bits) { return value >> std::clamp<T>(bits, 0, 8 * sizeof(T) - 1); }));
-}
+ALLOT_OPERATOR("BITWISE_XOR", Bitwise(name, std::bit_xor()));
+ALLOT_OPERATOR("RIGHT_SHIFT", Bitwise(name, []<typename T>(T value, T bits) {
+                 return value >> std::clamp<T>(bits, 0, 8 * sizeof(T) - 1);
+               }));
 
 }  // namespace allot::kernels

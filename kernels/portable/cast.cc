@@ -7,7 +7,7 @@
 #include "core/half.h"
 #include "core/ops/conversion.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -128,9 +128,8 @@ Result<Kernel> PrepareCast(const NodeView& node) {
 
 }  // namespace
 
-void AddCastOperators(Registry& registry) {
-  registry.Add({ops::Cast(), kFixedSize - PrecisionSet{Precision::kUInt64, Precision::kComplex128}, PrepareCast});
-  registry.Add({ops::Bitcast(), kFixedSize, PrepareCopy});
-}
+ALLOT_OPERATOR("CAST",
+               {ops::Cast(), kFixedSize - PrecisionSet{Precision::kUInt64, Precision::kComplex128}, PrepareCast});
+ALLOT_OPERATOR("BITCAST", {ops::Bitcast(), kFixedSize, PrepareCopy});
 
 }  // namespace allot::kernels

@@ -6,7 +6,7 @@
 #include "core/ops/conversion.h"
 #include "kernels/portable/dispatch.h"
 #include "kernels/portable/elementwise.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/wrapping.h"
 
 namespace allot::kernels {
@@ -132,10 +132,8 @@ Result<Bytes> FloatValues(const Tensor& constant) {
   return Bytes(std::move(reals));
 }
 
-void AddConversionOperators(Registry& registry) {
-  registry.Add({ops::Quantize(), kQuantized | PrecisionSet{Precision::kInt32}, PrepareQuantize});
-  registry.Add({ops::Dequantize(), kQuantized | PrecisionSet{Precision::kFloat16}, PrepareDequantize});
-  registry.Add({ops::FakeQuant(), kFloat, PrepareFakeQuant});
-}
+ALLOT_OPERATOR("QUANTIZE", {ops::Quantize(), kQuantized | PrecisionSet{Precision::kInt32}, PrepareQuantize});
+ALLOT_OPERATOR("DEQUANTIZE", {ops::Dequantize(), kQuantized | PrecisionSet{Precision::kFloat16}, PrepareDequantize});
+ALLOT_OPERATOR("FAKE_QUANT", {ops::FakeQuant(), kFloat, PrepareFakeQuant});
 
 }  // namespace allot::kernels

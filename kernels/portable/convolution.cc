@@ -1,6 +1,6 @@
 #include "core/ops/convolution.h"
 
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/weighted.h"
 #include "kernels/portable/windows.h"
 
@@ -87,9 +87,7 @@ Result<Kernel> PrepareDepthwise(const NodeView& node) {
 
 }  // namespace
 
-void AddConvolutionOperators(Registry& registry) {
-  registry.Add({ops::Conv2d(), kFloat | kQuantized, PrepareConv});
-  registry.Add({ops::DepthwiseConv2d(), kFloat | kQuantized, PrepareDepthwise});
-}
+ALLOT_OPERATOR("CONV_2D", {ops::Conv2d(), kFloat | kQuantized, PrepareConv});
+ALLOT_OPERATOR("DEPTHWISE_CONV_2D", {ops::DepthwiseConv2d(), kFloat | kQuantized, PrepareDepthwise});
 
 }  // namespace allot::kernels

@@ -1,6 +1,6 @@
 #include "core/ops/convolution_3d.h"
 
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/weighted.h"
 
 namespace allot::kernels {
@@ -71,9 +71,7 @@ Result<Kernel> PrepareConv3d(const NodeView& node) {
 
 }  // namespace
 
-void AddConvolution3dOperators(Registry& registry) {
-  registry.Add({ops::Conv3d(), kFloat, PrepareConv3d});
-  registry.Add({ops::Conv3dTranspose(), kFloat, PrepareConv3d});
-}
+ALLOT_OPERATOR("CONV_3D", {ops::Conv3d(), kFloat, PrepareConv3d});
+ALLOT_OPERATOR("CONV_3D_TRANSPOSE", {ops::Conv3dTranspose(), kFloat, PrepareConv3d});
 
 }  // namespace allot::kernels

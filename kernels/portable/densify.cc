@@ -2,16 +2,14 @@
 
 #include <algorithm>
 
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 
-void AddDensifyOperator(Registry& registry) {
-  registry.Add({ops::Densify(), kFixedSize, [](const NodeView& node) -> Result<Kernel> {
-                  return MakeKernel([bytes = node.output().byte_size()](const Buffers& buffers) {
-                    std::copy_n(buffers.inputs[0], bytes, buffers.outputs[0]);
-                  });
-                }});
-}
+ALLOT_OPERATOR("DENSIFY", {ops::Densify(), kFixedSize, [](const NodeView& node) -> Result<Kernel> {
+                             return MakeKernel([bytes = node.output().byte_size()](const Buffers& buffers) {
+                               std::copy_n(buffers.inputs[0], bytes, buffers.outputs[0]);
+                             });
+                           }});
 
 }  // namespace allot::kernels

@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "kernels/portable/boxes.h"
 #include "kernels/portable/conversion.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/scratch.h"
 
 namespace allot::kernels {
@@ -193,11 +193,9 @@ Result<Kernel> PreparePostProcess(const NodeView& node) {
 
 }  // namespace
 
-void AddDetectionOperators(Registry& registry) {
-  registry.Add({ops::NonMaxSuppressionV4(), kFloat, PrepareSuppression});
-  registry.Add({ops::NonMaxSuppressionV5(), kFloat, PrepareSuppression});
-  // Dequantizing is part of this operator's definition, so it is no fallback.
-  registry.Add({ops::DetectionPostProcess(), kFloat | kQuantized8, PreparePostProcess});
-}
+ALLOT_OPERATOR("NON_MAX_SUPPRESSION_V4", {ops::NonMaxSuppressionV4(), kFloat, PrepareSuppression});
+ALLOT_OPERATOR("NON_MAX_SUPPRESSION_V5", {ops::NonMaxSuppressionV5(), kFloat, PrepareSuppression});
+// Dequantizing is part of this operator's definition, so it is no fallback.
+ALLOT_OPERATOR("TFLite_Detection_PostProcess", {ops::DetectionPostProcess(), kFloat | kQuantized8, PreparePostProcess});
 
 }  // namespace allot::kernels

@@ -5,7 +5,7 @@
 
 #include "kernels/portable/boxes.h"
 #include "kernels/portable/elementwise.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/scratch.h"
 
 namespace allot::kernels {
@@ -172,11 +172,9 @@ Result<Kernel> PrepareReciprocal(const NodeView& node) {
 
 }  // namespace
 
-void AddDetectionTailOperators(Registry& registry) {
-  registry.Add({ops::HeadFields(), kFloat, PrepareHeadFields});
-  registry.Add({ops::BestClass(), kFloat, PrepareBestClass});
-  registry.Add({ops::BoxSuppression(), kFloat, PrepareBoxSuppression});
-  registry.Add({ops::Reciprocal(), kFloat, PrepareReciprocal});
-}
+ALLOT_OPERATOR("PostProcess_Unpack", {ops::HeadFields(), kFloat, PrepareHeadFields});
+ALLOT_OPERATOR("PostProcess_Max", {ops::BestClass(), kFloat, PrepareBestClass});
+ALLOT_OPERATOR("TFLite_Detection_NMS", {ops::BoxSuppression(), kFloat, PrepareBoxSuppression});
+ALLOT_OPERATOR("Reciprocal", {ops::Reciprocal(), kFloat, PrepareReciprocal});
 
 }  // namespace allot::kernels

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -54,9 +54,7 @@ Result<Kernel> PrepareGatherNd(const NodeView& node) {
 
 }  // namespace
 
-void AddGatherOperators(Registry& registry) {
-  registry.Add({ops::Gather(), kMovable, PrepareGather});
-  registry.Add({ops::GatherNd(), kMovable, PrepareGatherNd});
-}
+ALLOT_OPERATOR("GATHER", {ops::Gather(), kMovable, PrepareGather});
+ALLOT_OPERATOR("GATHER_ND", {ops::GatherNd(), kMovable, PrepareGatherNd});
 
 }  // namespace allot::kernels

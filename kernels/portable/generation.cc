@@ -2,8 +2,8 @@
 
 #include "core/ops/checks.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
 #include "kernels/portable/movement.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/wrapping.h"
 
 namespace allot::kernels {
@@ -40,11 +40,9 @@ Result<Kernel> PrepareOneHot(const NodeView& node) {
 
 }  // namespace
 
-void AddGenerationOperators(Registry& registry) {
-  registry.Add({ops::Fill(), kMovable, PrepareMovement});
-  registry.Add({ops::ZerosLike(), kFixedSize, PrepareMovement});
-  registry.Add({ops::Progression(), kFloat | kIndices, PrepareProgression});
-  registry.Add({ops::OneHot(), kFixedSize, PrepareOneHot});
-}
+ALLOT_OPERATOR("FILL", {ops::Fill(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("ZEROS_LIKE", {ops::ZerosLike(), kFixedSize, PrepareMovement});
+ALLOT_OPERATOR("RANGE", {ops::Progression(), kFloat | kIndices, PrepareProgression});
+ALLOT_OPERATOR("ONE_HOT", {ops::OneHot(), kFixedSize, PrepareOneHot});
 
 }  // namespace allot::kernels

@@ -1,14 +1,12 @@
 #include "core/ops/interleaving.h"
 
-#include "kernels/portable/families.h"
 #include "kernels/portable/movement.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 
-void AddInterleavingOperators(Registry& registry) {
-  for (const OpDef& def : {ops::SpaceToBatch(), ops::BatchToSpace(), ops::Dilate()}) {
-    registry.Add({def, kFixedSize, PrepareMovement});
-  }
-}
+ALLOT_OPERATOR("SPACE_TO_BATCH_ND", {ops::SpaceToBatch(), kFixedSize, PrepareMovement});
+ALLOT_OPERATOR("BATCH_TO_SPACE_ND", {ops::BatchToSpace(), kFixedSize, PrepareMovement});
+ALLOT_OPERATOR("DILATE", {ops::Dilate(), kFixedSize, PrepareMovement});
 
 }  // namespace allot::kernels

@@ -1,48 +1,9 @@
 #include "kernels/portable/kernels.h"
 
 #include "core/error.h"
-#include "kernels/portable/families.h"
 #include "kernels/portable/float_fallback.h"
 
 namespace allot::kernels {
-
-std::shared_ptr<Registry> FullRegistry() {
-  auto registry = std::make_shared<Registry>();
-  AddArgmaxPoolingOperators(*registry);
-  AddBinaryOperators(*registry);
-  AddBitwiseOperators(*registry);
-  AddCastOperators(*registry);
-  AddConversionOperators(*registry);
-  AddConvolution3dOperators(*registry);
-  AddConvolutionOperators(*registry);
-  AddDensifyOperator(*registry);
-  AddDetectionOperators(*registry);
-  AddDetectionTailOperators(*registry);
-  AddEngineOperators(*registry);
-  AddGatherOperators(*registry);
-  AddGenerationOperators(*registry);
-  AddInterleavingOperators(*registry);
-  AddLogicOperators(*registry);
-  AddLookupOperators(*registry);
-  AddMatrixOperators(*registry);
-  AddMovementOperators(*registry);
-  AddNormalizationOperators(*registry);
-  AddPoolingOperators(*registry);
-  AddRandomOperators(*registry);
-  AddRankingOperators(*registry);
-  AddRecurrentOperators(*registry);
-  AddReductionOperators(*registry);
-  AddResizeOperators(*registry);
-  AddScatterOperators(*registry);
-  AddSearchingOperators(*registry);
-  AddSpectralOperators(*registry);
-  AddStablehloOperators(*registry);
-  AddSvdfOperator(*registry);
-  AddTransposedConvolutionOperators(*registry);
-  AddUnaryOperators(*registry);
-  AddUpdatingOperators(*registry);
-  return registry;
-}
 
 PrecisionSet ThroughFloat(const Operator& op) {
   if (!op.prepare || !op.precisions.contains(Precision::kFloat32)) return {};

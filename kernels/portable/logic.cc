@@ -4,7 +4,7 @@
 #include "core/ops/elementwise.h"
 #include "kernels/portable/dispatch.h"
 #include "kernels/portable/elementwise.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -44,19 +44,18 @@ Result<Kernel> PrepareSelect(const NodeView& node) {
 
 }  // namespace
 
-void AddLogicOperators(Registry& registry) {
-  registry.Add(Comparing("EQUAL", std::equal_to()));
-  registry.Add(Comparing("NOT_EQUAL", std::not_equal_to()));
-  registry.Add(Comparing("LESS", std::less()));
-  registry.Add(Comparing("LESS_EQUAL", std::less_equal()));
-  registry.Add(Comparing("GREATER", std::greater()));
-  registry.Add(Comparing("GREATER_EQUAL", std::greater_equal()));
-  registry.Add(Combining("LOGICAL_AND", std::logical_and()));
-  registry.Add(Combining("LOGICAL_OR", std::logical_or()));
-  registry.Add({ops::Unary("LOGICAL_NOT"), kBoolean,
-                [](const NodeView& node) -> Result<Kernel> { return Mapping<uint8_t>(node, std::logical_not()); }});
-  registry.Add({ops::Select(), kFixedSize, PrepareSelect});
-  registry.Add({ops::SelectV2(), kFixedSize, PrepareSelect});
-}
+ALLOT_OPERATOR("EQUAL", Comparing(name, std::equal_to()));
+ALLOT_OPERATOR("NOT_EQUAL", Comparing(name, std::not_equal_to()));
+ALLOT_OPERATOR("LESS", Comparing(name, std::less()));
+ALLOT_OPERATOR("LESS_EQUAL", Comparing(name, std::less_equal()));
+ALLOT_OPERATOR("GREATER", Comparing(name, std::greater()));
+ALLOT_OPERATOR("GREATER_EQUAL", Comparing(name, std::greater_equal()));
+ALLOT_OPERATOR("LOGICAL_AND", Combining(name, std::logical_and()));
+ALLOT_OPERATOR("LOGICAL_OR", Combining(name, std::logical_or()));
+ALLOT_OPERATOR("LOGICAL_NOT", {ops::Unary(name), kBoolean, [](const NodeView& node) -> Result<Kernel> {
+                                 return Mapping<uint8_t>(node, std::logical_not());
+                               }});
+ALLOT_OPERATOR("SELECT", {ops::Select(), kFixedSize, PrepareSelect});
+ALLOT_OPERATOR("SELECT_V2", {ops::SelectV2(), kFixedSize, PrepareSelect});
 
 }  // namespace allot::kernels

@@ -8,7 +8,7 @@
 
 #include "core/half.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -153,11 +153,10 @@ Result<Kernel> PrepareLshProjection(const NodeView& node) {
 
 }  // namespace
 
-void AddLookupOperators(Registry& registry) {
-  registry.Add({ops::EmbeddingLookup(), kFixedSize | PrecisionSet{Precision::kDynamicRange}, PrepareEmbeddingLookup});
-  registry.Add({ops::EmbeddingLookupSparse(), kFloat, PrepareEmbeddingLookupSparse});
-  registry.Add({ops::HashtableLookup(), kMovable, PrepareHashtableLookup});
-  registry.Add({ops::LshProjection(), kFloat, PrepareLshProjection});
-}
+ALLOT_OPERATOR("EMBEDDING_LOOKUP",
+               {ops::EmbeddingLookup(), kFixedSize | PrecisionSet{Precision::kDynamicRange}, PrepareEmbeddingLookup});
+ALLOT_OPERATOR("EMBEDDING_LOOKUP_SPARSE", {ops::EmbeddingLookupSparse(), kFloat, PrepareEmbeddingLookupSparse});
+ALLOT_OPERATOR("HASHTABLE_LOOKUP", {ops::HashtableLookup(), kMovable, PrepareHashtableLookup});
+ALLOT_OPERATOR("LSH_PROJECTION", {ops::LshProjection(), kFloat, PrepareLshProjection});
 
 }  // namespace allot::kernels

@@ -2,7 +2,7 @@
 
 #include "core/loop_nest.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/scratch.h"
 #include "kernels/portable/weighted.h"
 
@@ -179,9 +179,8 @@ Result<Kernel> PrepareBatchMatMul(const NodeView& node) {
 
 }  // namespace
 
-void AddMatrixOperators(Registry& registry) {
-  registry.Add({ops::FullyConnected(), kFloat | kQuantized, PrepareFullyConnected});
-  registry.Add({ops::BatchMatMul(), kFloat | kQuantized | PrecisionSet{Precision::kInt32}, PrepareBatchMatMul});
-}
+ALLOT_OPERATOR("FULLY_CONNECTED", {ops::FullyConnected(), kFloat | kQuantized, PrepareFullyConnected});
+ALLOT_OPERATOR("BATCH_MATMUL",
+               {ops::BatchMatMul(), kFloat | kQuantized | PrecisionSet{Precision::kInt32}, PrepareBatchMatMul});
 
 }  // namespace allot::kernels

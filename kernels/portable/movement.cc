@@ -12,7 +12,7 @@
 #include "core/ops/slicing.h"
 #include "core/quantization.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -86,16 +86,27 @@ Result<Kernel> PrepareMovement(const NodeView& node) {
   });
 }
 
-void AddMovementOperators(Registry& registry) {
-  for (const OpDef& def : {ops::Reshape(), ops::Squeeze(), ops::ExpandDims(), ops::Concatenation(), ops::Pack(),
-                           ops::Unpack(), ops::Split(), ops::SplitV(), ops::Slice(), ops::StridedSlice(),
-                           ops::Pad("PAD"), ops::Pad("PADV2"), ops::MirrorPad(), ops::Transpose(), ops::Reverse(),
-                           ops::Tile(), ops::BroadcastTo(), ops::DepthToSpace(), ops::SpaceToDepth()}) {
-    registry.Add({def, kMovable, PrepareMovement});
-  }
-  for (const OpDef& def : {ops::ShapeOf(), ops::RankOf(), ops::BroadcastArgs()}) {
-    registry.Add({def, kIndices, PrepareKnownResult});
-  }
-}
+ALLOT_OPERATOR("RESHAPE", {ops::Reshape(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("SQUEEZE", {ops::Squeeze(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("EXPAND_DIMS", {ops::ExpandDims(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("CONCATENATION", {ops::Concatenation(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("PACK", {ops::Pack(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("UNPACK", {ops::Unpack(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("SPLIT", {ops::Split(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("SPLIT_V", {ops::SplitV(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("SLICE", {ops::Slice(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("STRIDED_SLICE", {ops::StridedSlice(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("PAD", {ops::Pad(name), kMovable, PrepareMovement});
+ALLOT_OPERATOR("PADV2", {ops::Pad(name), kMovable, PrepareMovement});
+ALLOT_OPERATOR("MIRROR_PAD", {ops::MirrorPad(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("TRANSPOSE", {ops::Transpose(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("REVERSE_V2", {ops::Reverse(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("TILE", {ops::Tile(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("BROADCAST_TO", {ops::BroadcastTo(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("DEPTH_TO_SPACE", {ops::DepthToSpace(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("SPACE_TO_DEPTH", {ops::SpaceToDepth(), kMovable, PrepareMovement});
+ALLOT_OPERATOR("SHAPE", {ops::ShapeOf(), kIndices, PrepareKnownResult});
+ALLOT_OPERATOR("RANK", {ops::RankOf(), kIndices, PrepareKnownResult});
+ALLOT_OPERATOR("BROADCAST_ARGS", {ops::BroadcastArgs(), kIndices, PrepareKnownResult});
 
 }  // namespace allot::kernels

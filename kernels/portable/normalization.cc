@@ -6,7 +6,7 @@
 
 #include "core/quantization.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/weighted.h"
 
 namespace allot::kernels {
@@ -101,11 +101,9 @@ Result<Kernel> PrepareLocalResponse(const NodeView& node) {
 
 }  // namespace
 
-void AddNormalizationOperators(Registry& registry) {
-  registry.Add({ops::Softmax(), kFloat | kQuantized8, PrepareSoftmax});
-  registry.Add({ops::LogSoftmax(), kFloat, PrepareLogSoftmax});
-  registry.Add({ops::L2Normalization(), kFloat, PrepareL2Normalization});
-  registry.Add({ops::LocalResponseNormalization(), kFloat, PrepareLocalResponse});
-}
+ALLOT_OPERATOR("SOFTMAX", {ops::Softmax(), kFloat | kQuantized8, PrepareSoftmax});
+ALLOT_OPERATOR("LOG_SOFTMAX", {ops::LogSoftmax(), kFloat, PrepareLogSoftmax});
+ALLOT_OPERATOR("L2_NORMALIZATION", {ops::L2Normalization(), kFloat, PrepareL2Normalization});
+ALLOT_OPERATOR("LOCAL_RESPONSE_NORMALIZATION", {ops::LocalResponseNormalization(), kFloat, PrepareLocalResponse});
 
 }  // namespace allot::kernels

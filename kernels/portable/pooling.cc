@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/windows.h"
 #include "kernels/portable/wrapping.h"
 
@@ -84,12 +84,10 @@ Result<Kernel> PreparePool(const NodeView& node) {
 
 }  // namespace
 
-void AddPoolingOperators(Registry& registry) {
-  registry.Add(
-      {ops::Pool2d("AVERAGE_POOL_2D"), kFloat | kQuantized, PreparePool<Average, float, int8_t, uint8_t, int16_t>});
-  registry.Add(
-      {ops::Pool2d("MAX_POOL_2D"), kFloat | kQuantized, PreparePool<Maximum, float, int8_t, uint8_t, int16_t>});
-  registry.Add({ops::Pool2d("L2_POOL_2D"), kFloat, PreparePool<RootMeanSquare, float>});
-}
+ALLOT_OPERATOR("AVERAGE_POOL_2D",
+               {ops::Pool2d(name), kFloat | kQuantized, PreparePool<Average, float, int8_t, uint8_t, int16_t>});
+ALLOT_OPERATOR("MAX_POOL_2D",
+               {ops::Pool2d(name), kFloat | kQuantized, PreparePool<Maximum, float, int8_t, uint8_t, int16_t>});
+ALLOT_OPERATOR("L2_POOL_2D", {ops::Pool2d(name), kFloat, PreparePool<RootMeanSquare, float>});
 
 }  // namespace allot::kernels

@@ -8,7 +8,7 @@
 
 #include "kernels/portable/counter_generators.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/scratch.h"
 
 namespace allot::kernels {
@@ -115,11 +115,9 @@ Result<Kernel> PrepareRandomBits(const NodeView& node) {
 
 }  // namespace
 
-void AddRandomOperators(Registry& registry) {
-  registry.Add(Drawing("RANDOM_UNIFORM", Uniform));
-  registry.Add(Drawing("RANDOM_STANDARD_NORMAL", Normal));
-  registry.Add({ops::Multinomial(), kFloat, PrepareMultinomial});
-  registry.Add({ops::RandomBits(), {Precision::kUInt64}, PrepareRandomBits});
-}
+ALLOT_OPERATOR("RANDOM_UNIFORM", Drawing(name, Uniform));
+ALLOT_OPERATOR("RANDOM_STANDARD_NORMAL", Drawing(name, Normal));
+ALLOT_OPERATOR("MULTINOMIAL", {ops::Multinomial(), kFloat, PrepareMultinomial});
+ALLOT_OPERATOR("STABLEHLO_RNG_BIT_GENERATOR", {ops::RandomBits(), {Precision::kUInt64}, PrepareRandomBits});
 
 }  // namespace allot::kernels

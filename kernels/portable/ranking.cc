@@ -7,7 +7,7 @@
 #include "core/ops/detection.h"
 #include "core/ops/reduction.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -86,11 +86,9 @@ Result<Kernel> PrepareTopK(const NodeView& node) {
 
 }  // namespace
 
-void AddRankingOperators(Registry& registry) {
-  constexpr PrecisionSet kOrdered = kFloat | kQuantized | kIndices;
-  registry.Add({ops::ArgExtreme("ARG_MAX"), kOrdered | kBoolean, PrepareArgExtreme<std::greater<>>});
-  registry.Add({ops::ArgExtreme("ARG_MIN"), kOrdered | kBoolean, PrepareArgExtreme<std::less<>>});
-  registry.Add({ops::TopK(), kOrdered, PrepareTopK});
-}
+constexpr PrecisionSet kOrdered = kFloat | kQuantized | kIndices;
+ALLOT_OPERATOR("ARG_MAX", {ops::ArgExtreme(name), kOrdered | kBoolean, PrepareArgExtreme<std::greater<>>});
+ALLOT_OPERATOR("ARG_MIN", {ops::ArgExtreme(name), kOrdered | kBoolean, PrepareArgExtreme<std::less<>>});
+ALLOT_OPERATOR("TOPK_V2", {ops::TopK(), kOrdered, PrepareTopK});
 
 }  // namespace allot::kernels

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "kernels/portable/families.h"
 #include "kernels/portable/float_fallback.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/weighted.h"
 
 namespace allot::kernels {
@@ -151,14 +151,12 @@ Result<Kernel> PrepareLstm(const NodeView& node) {
 
 }  // namespace
 
-void AddRecurrentOperators(Registry& registry) {
-  for (const OpDef& def :
-       {ops::Rnn("RNN"), ops::Rnn("UNIDIRECTIONAL_SEQUENCE_RNN"), ops::BidirectionalRnn(), ops::BidirectionalLstm()}) {
-    registry.Add({def, kFloat, PrepareRecurrent});
-  }
-  for (const OpDef& def : {ops::Lstm(), ops::UnidirectionalLstm()}) {
-    registry.Add({def, kFloat | PrecisionSet{Precision::kInt8}, PrepareLstm});
-  }
-}
+ALLOT_OPERATOR("RNN", {ops::Rnn(name), kFloat, PrepareRecurrent});
+ALLOT_OPERATOR("UNIDIRECTIONAL_SEQUENCE_RNN", {ops::Rnn(name), kFloat, PrepareRecurrent});
+ALLOT_OPERATOR("BIDIRECTIONAL_SEQUENCE_RNN", {ops::BidirectionalRnn(), kFloat, PrepareRecurrent});
+ALLOT_OPERATOR("BIDIRECTIONAL_SEQUENCE_LSTM", {ops::BidirectionalLstm(), kFloat, PrepareRecurrent});
+ALLOT_OPERATOR("LSTM", {ops::Lstm(), kFloat | PrecisionSet{Precision::kInt8}, PrepareLstm});
+ALLOT_OPERATOR("UNIDIRECTIONAL_SEQUENCE_LSTM",
+               {ops::UnidirectionalLstm(), kFloat | PrecisionSet{Precision::kInt8}, PrepareLstm});
 
 }  // namespace allot::kernels

@@ -7,8 +7,8 @@
 #include "core/loop_nest.h"
 #include "core/quantization.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
 #include "kernels/portable/fixed_point.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/wrapping.h"
 
 namespace allot::kernels {
@@ -118,16 +118,14 @@ Result<Kernel> PrepareCumsum(const NodeView& node) {
 
 }  // namespace
 
-void AddReductionOperators(Registry& registry) {
-  constexpr PrecisionSet kNumbers = kFloat | kQuantized | kIndices;
-  registry.Add({ops::Reduction("MEAN"), kNumbers, [](const NodeView& node) { return PrepareSum(node, true); }});
-  registry.Add({ops::Reduction("SUM"), kNumbers, [](const NodeView& node) { return PrepareSum(node, false); }});
-  registry.Add({ops::Reduction("REDUCE_PROD"), kFloat | kIndices, PrepareProduct});
-  registry.Add({ops::Reduction("REDUCE_MAX"), kNumbers, PrepareExtreme<true>});
-  registry.Add({ops::Reduction("REDUCE_MIN"), kNumbers, PrepareExtreme<false>});
-  registry.Add({ops::Reduction("REDUCE_ALL"), kBoolean, PrepareLogical<true>});
-  registry.Add({ops::Reduction("REDUCE_ANY"), kBoolean, PrepareLogical<false>});
-  registry.Add({ops::Cumsum(), kFloat | kIndices, PrepareCumsum});
-}
+constexpr PrecisionSet kNumbers = kFloat | kQuantized | kIndices;
+ALLOT_OPERATOR("MEAN", {ops::Reduction(name), kNumbers, [](const NodeView& node) { return PrepareSum(node, true); }});
+ALLOT_OPERATOR("SUM", {ops::Reduction(name), kNumbers, [](const NodeView& node) { return PrepareSum(node, false); }});
+ALLOT_OPERATOR("REDUCE_PROD", {ops::Reduction(name), kFloat | kIndices, PrepareProduct});
+ALLOT_OPERATOR("REDUCE_MAX", {ops::Reduction(name), kNumbers, PrepareExtreme<true>});
+ALLOT_OPERATOR("REDUCE_MIN", {ops::Reduction(name), kNumbers, PrepareExtreme<false>});
+ALLOT_OPERATOR("REDUCE_ALL", {ops::Reduction(name), kBoolean, PrepareLogical<true>});
+ALLOT_OPERATOR("REDUCE_ANY", {ops::Reduction(name), kBoolean, PrepareLogical<false>});
+ALLOT_OPERATOR("CUMSUM", {ops::Cumsum(), kFloat | kIndices, PrepareCumsum});
 
 }  // namespace allot::kernels

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -78,9 +78,7 @@ Result<Kernel> PrepareNearest(const NodeView& node) {
 
 }  // namespace
 
-void AddResizeOperators(Registry& registry) {
-  registry.Add({ops::Resize("RESIZE_BILINEAR"), kFloat | kQuantized, PrepareBilinear});
-  registry.Add({ops::Resize("RESIZE_NEAREST_NEIGHBOR"), kFixedSize, PrepareNearest});
-}
+ALLOT_OPERATOR("RESIZE_BILINEAR", {ops::Resize(name), kFloat | kQuantized, PrepareBilinear});
+ALLOT_OPERATOR("RESIZE_NEAREST_NEIGHBOR", {ops::Resize(name), kFixedSize, PrepareNearest});
 
 }  // namespace allot::kernels

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/wrapping.h"
 
 namespace allot::kernels {
@@ -112,15 +112,13 @@ Result<Kernel> PrepareSegments(const NodeView& node) {
 
 }  // namespace
 
-void AddScatterOperators(Registry& registry) {
-  constexpr PrecisionSet kNumbers = kFloat | kIndices;
-  registry.Add({ops::ScatterNd(), kNumbers | kQuantized | kBoolean, PrepareScatterNd});
-  registry.Add({ops::SparseToDense(), kFixedSize, PrepareSparseToDense});
-  registry.Add({ops::SegmentSum(), kNumbers, PrepareSegments<Sum>});
-  registry.Add({ops::UnsortedSegments("UNSORTED_SEGMENT_SUM"), kNumbers, PrepareSegments<Sum>});
-  registry.Add({ops::UnsortedSegments("UNSORTED_SEGMENT_PROD"), kNumbers, PrepareSegments<Product>});
-  registry.Add({ops::UnsortedSegments("UNSORTED_SEGMENT_MAX"), kNumbers, PrepareSegments<Largest>});
-  registry.Add({ops::UnsortedSegments("UNSORTED_SEGMENT_MIN"), kNumbers, PrepareSegments<Smallest>});
-}
+constexpr PrecisionSet kNumbers = kFloat | kIndices;
+ALLOT_OPERATOR("SCATTER_ND", {ops::ScatterNd(), kNumbers | kQuantized | kBoolean, PrepareScatterNd});
+ALLOT_OPERATOR("SPARSE_TO_DENSE", {ops::SparseToDense(), kFixedSize, PrepareSparseToDense});
+ALLOT_OPERATOR("SEGMENT_SUM", {ops::SegmentSum(), kNumbers, PrepareSegments<Sum>});
+ALLOT_OPERATOR("UNSORTED_SEGMENT_SUM", {ops::UnsortedSegments(name), kNumbers, PrepareSegments<Sum>});
+ALLOT_OPERATOR("UNSORTED_SEGMENT_PROD", {ops::UnsortedSegments(name), kNumbers, PrepareSegments<Product>});
+ALLOT_OPERATOR("UNSORTED_SEGMENT_MAX", {ops::UnsortedSegments(name), kNumbers, PrepareSegments<Largest>});
+ALLOT_OPERATOR("UNSORTED_SEGMENT_MIN", {ops::UnsortedSegments(name), kNumbers, PrepareSegments<Smallest>});
 
 }  // namespace allot::kernels

@@ -2,7 +2,7 @@
 #include "core/ops/searching.h"
 
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -32,10 +32,8 @@ Result<Kernel> PrepareUnique(const NodeView& node) {
 
 }  // namespace
 
-void AddSearchingOperators(Registry& registry) {
-  constexpr PrecisionSet kSearchable = kFloat | kQuantized | kIndices | kBoolean | PrecisionSet{Precision::kUInt32};
-  registry.Add({ops::Where(), kSearchable, PrepareWhere});
-  registry.Add({ops::Unique(), kSearchable, PrepareUnique});
-}
+constexpr PrecisionSet kSearchable = kFloat | kQuantized | kIndices | kBoolean | PrecisionSet{Precision::kUInt32};
+ALLOT_OPERATOR("WHERE", {ops::Where(), kSearchable, PrepareWhere});
+ALLOT_OPERATOR("UNIQUE", {ops::Unique(), kSearchable, PrepareUnique});
 
 }  // namespace allot::kernels

@@ -5,7 +5,7 @@
 
 #include "core/ops/checks.h"
 #include "kernels/portable/elementwise.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/scratch.h"
 
 namespace allot::kernels {
@@ -125,11 +125,9 @@ Operator ComplexToReal(std::string name, Function function) {
 
 }  // namespace
 
-void AddSpectralOperators(Registry& registry) {
-  registry.Add({ops::Rfft2d(), kFloat, PrepareRfft2d});
-  registry.Add(ComplexToReal("REAL", [](auto z) { return z.real(); }));
-  registry.Add(ComplexToReal("IMAG", [](auto z) { return z.imag(); }));
-  registry.Add(ComplexToReal("COMPLEX_ABS", [](auto z) { return Magnitude(z); }));
-}
+ALLOT_OPERATOR("RFFT2D", {ops::Rfft2d(), kFloat, PrepareRfft2d});
+ALLOT_OPERATOR("REAL", ComplexToReal(name, [](auto z) { return z.real(); }));
+ALLOT_OPERATOR("IMAG", ComplexToReal(name, [](auto z) { return z.imag(); }));
+ALLOT_OPERATOR("COMPLEX_ABS", ComplexToReal(name, [](auto z) { return Magnitude(z); }));
 
 }  // namespace allot::kernels

@@ -4,8 +4,8 @@
 #include "core/ops/stablehlo_indexing.h"
 #include "kernels/portable/combining.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
 #include "kernels/portable/movement.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -27,6 +27,12 @@ Operator Binary(std::string name, Combiner combiner) {
               combine(loops, buffers.inputs[1], 0, buffers.outputs[0], 0);
             });
           }};
+}
+
+Operator Bitwise(std::string name, Combiner combiner) {
+  Operator bitwise = Binary(std::move(name), combiner);
+  bitwise.precisions = bitwise.precisions - PrecisionSet{Precision::kFloat32, Precision::kFloat64};
+  return bitwise;
 }
 
 Result<Kernel> PrepareReduceWindow(const NodeView& node) {
@@ -155,22 +161,17 @@ Result<Kernel> PrepareScatter(const NodeView& node) {
 
 }  // namespace
 
-void AddStablehloOperators(Registry& registry) {
-  registry.Add(Binary("STABLEHLO_ADD", Combiner::kAdd));
-  registry.Add(Binary("STABLEHLO_MULTIPLY", Combiner::kMultiply));
-  registry.Add(Binary("STABLEHLO_MAXIMUM", Combiner::kMaximum));
-  registry.Add(Binary("STABLEHLO_MINIMUM", Combiner::kMinimum));
-  for (Operator bitwise :
-       {Binary("STABLEHLO_AND", Combiner::kAnd), Binary("STABLEHLO_SHIFT_LEFT", Combiner::kShiftLeft)}) {
-    bitwise.precisions = bitwise.precisions - PrecisionSet{Precision::kFloat32, Precision::kFloat64};
-    registry.Add(std::move(bitwise));
-  }
-  registry.Add({ops::StablehloReduceWindow(), RegionCombiner::kPrecisions, PrepareReduceWindow});
-  registry.Add({ops::ReduceWindow(), RegionCombiner::kPrecisions, PrepareReduceWindow});
-  registry.Add({ops::StablehloGather(), RegionCombiner::kPrecisions, PrepareGather});
-  registry.Add({ops::StablehloScatter(), RegionCombiner::kPrecisions, PrepareScatter});
-  // The operators that only move elements are registered by now, and share one kernel.
-  registry.Add({ops::StablehloPad(), kFixedSize, PrepareMovement});
-}
+ALLOT_OPERATOR("STABLEHLO_ADD", Binary(name, Combiner::kAdd));
+ALLOT_OPERATOR("STABLEHLO_MULTIPLY", Binary(name, Combiner::kMultiply));
+ALLOT_OPERATOR("STABLEHLO_MAXIMUM", Binary(name, Combiner::kMaximum));
+ALLOT_OPERATOR("STABLEHLO_MINIMUM", Binary(name, Combiner::kMinimum));
+ALLOT_OPERATOR("STABLEHLO_AND", Bitwise(name, Combiner::kAnd));
+ALLOT_OPERATOR("STABLEHLO_SHIFT_LEFT", Bitwise(name, Combiner::kShiftLeft));
+ALLOT_OPERATOR("STABLEHLO_REDUCE_WINDOW",
+               {ops::StablehloReduceWindow(), RegionCombiner::kPrecisions, PrepareReduceWindow});
+ALLOT_OPERATOR("REDUCE_WINDOW", {ops::ReduceWindow(), RegionCombiner::kPrecisions, PrepareReduceWindow});
+ALLOT_OPERATOR("STABLEHLO_GATHER", {ops::StablehloGather(), RegionCombiner::kPrecisions, PrepareGather});
+ALLOT_OPERATOR("STABLEHLO_SCATTER", {ops::StablehloScatter(), RegionCombiner::kPrecisions, PrepareScatter});
+ALLOT_OPERATOR("STABLEHLO_PAD", {ops::StablehloPad(), kFixedSize, PrepareMovement});
 
 }  // namespace allot::kernels

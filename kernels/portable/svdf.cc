@@ -1,7 +1,7 @@
 #include "core/ops/svdf.h"
 
-#include "kernels/portable/families.h"
 #include "kernels/portable/float_fallback.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/recurrent.h"
 #include "kernels/portable/weighted.h"
 
@@ -84,8 +84,6 @@ Result<Kernel> PrepareSvdf(const NodeView& node) {
 
 }  // namespace
 
-void AddSvdfOperator(Registry& registry) {
-  registry.Add({ops::Svdf(), kFloat | PrecisionSet{Precision::kInt8}, PrepareSvdf});
-}
+ALLOT_OPERATOR("SVDF", {ops::Svdf(), kFloat | PrecisionSet{Precision::kInt8}, PrepareSvdf});
 
 }  // namespace allot::kernels

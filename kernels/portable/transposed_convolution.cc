@@ -1,6 +1,6 @@
 #include "core/ops/transposed_convolution.h"
 
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/weighted.h"
 
 namespace allot::kernels {
@@ -64,9 +64,7 @@ Result<Kernel> PrepareTransposed(const NodeView& node) {
 
 }  // namespace
 
-void AddTransposedConvolutionOperators(Registry& registry) {
-  registry.Add({ops::TransposeConv(), kFloat | kQuantized, PrepareTransposed});
-  registry.Add({ops::TransposeConvWithBias(), kFloat | kQuantized, PrepareTransposed});
-}
+ALLOT_OPERATOR("TRANSPOSE_CONV", {ops::TransposeConv(), kFloat | kQuantized, PrepareTransposed});
+ALLOT_OPERATOR("Convolution2DTransposeBias", {ops::TransposeConvWithBias(), kFloat | kQuantized, PrepareTransposed});
 
 }  // namespace allot::kernels

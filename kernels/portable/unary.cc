@@ -4,7 +4,7 @@
 #include "core/ops/elementwise.h"
 #include "kernels/portable/dispatch.h"
 #include "kernels/portable/elementwise.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 #include "kernels/portable/wrapping.h"
 
 namespace allot::kernels {
@@ -85,40 +85,36 @@ Result<Kernel> PrepareBucketize(const NodeView& node) {
   });
 }
 
-void AddActivations(Registry& registry) {
-  constexpr PrecisionSet kTabulated = kFloat | kQuantized8;
-  registry.Add(Clamping("RELU", ops::ClampRange(ops::Activation::kRelu)));
-  registry.Add(Clamping("RELU6", {0, 6}));
-  registry.Add(Clamping("RELU_N1_TO_1", {-1, 1}));
-  registry.Add(Clamping("RELU_0_TO_1", {0, 1}));
-  registry.Add({ops::Unary("LEAKY_RELU"), kTabulated, PrepareLeakyRelu});
-  registry.Add({ops::Unary("GELU"), kTabulated, PrepareGelu});
-  registry.Add(RealFunction("LOGISTIC", kTabulated, [](float x) { return 1 / (1 + std::exp(-x)); }));
-  registry.Add(RealFunction("TANH", kTabulated, [](float x) { return std::tanh(x); }));
-  registry.Add(RealFunction("ELU", kTabulated, [](float x) { return x < 0 ? std::expm1(x) : x; }));
-  registry.Add(RealFunction("HARD_SWISH", kTabulated, [](float x) { return x * std::clamp(x + 3, 0.0F, 6.0F) / 6; }));
-}
-
 }  // namespace
 
-void AddUnaryOperators(Registry& registry) {
-  constexpr PrecisionSet kWithDoubles = kFloat | kIndices | PrecisionSet{Precision::kFloat64};
-  AddActivations(registry);
-  registry.Add({ops::Unary("SIGN"), kWithDoubles, PrepareSign});
-  registry.Add({ops::Bucketize(), kWithDoubles, PrepareBucketize});
-  registry.Add(Numeric("ABS", []<typename T>(T x) { return x < 0 ? Negated(x) : x; }));
-  registry.Add(Numeric("NEG", [](auto x) { return Negated(x); }));
-  registry.Add(Numeric("SQUARE", [](auto x) { return Times(x, x); }));
-  registry.Add(RealFunction("CEIL", kFloat, [](float x) { return std::ceil(x); }));
-  registry.Add(RealFunction("COS", kFloat, [](float x) { return std::cos(x); }));
-  registry.Add(RealFunction("ERF", kFloat, [](float x) { return std::erf(x); }));
-  registry.Add(RealFunction("EXP", kFloat, [](float x) { return std::exp(x); }));
-  registry.Add(RealFunction("FLOOR", kFloat, [](float x) { return std::floor(x); }));
-  registry.Add(RealFunction("LOG", kFloat, [](float x) { return std::log(x); }));
-  registry.Add(RealFunction("ROUND", kFloat, [](float x) { return std::nearbyint(x); }));
-  registry.Add(RealFunction("RSQRT", kFloat, [](float x) { return 1 / std::sqrt(x); }));
-  registry.Add(RealFunction("SIN", kFloat, [](float x) { return std::sin(x); }));
-  registry.Add(RealFunction("SQRT", kFloat, [](float x) { return std::sqrt(x); }));
-}
+constexpr PrecisionSet kTabulated = kFloat | kQuantized8;
+ALLOT_OPERATOR("RELU", Clamping(name, ops::ClampRange(ops::Activation::kRelu)));
+ALLOT_OPERATOR("RELU6", Clamping(name, {0, 6}));
+ALLOT_OPERATOR("RELU_N1_TO_1", Clamping(name, {-1, 1}));
+ALLOT_OPERATOR("RELU_0_TO_1", Clamping(name, {0, 1}));
+ALLOT_OPERATOR("LEAKY_RELU", {ops::Unary(name), kTabulated, PrepareLeakyRelu});
+ALLOT_OPERATOR("GELU", {ops::Unary(name), kTabulated, PrepareGelu});
+ALLOT_OPERATOR("LOGISTIC", RealFunction(name, kTabulated, [](float x) { return 1 / (1 + std::exp(-x)); }));
+ALLOT_OPERATOR("TANH", RealFunction(name, kTabulated, [](float x) { return std::tanh(x); }));
+ALLOT_OPERATOR("ELU", RealFunction(name, kTabulated, [](float x) { return x < 0 ? std::expm1(x) : x; }));
+ALLOT_OPERATOR("HARD_SWISH",
+               RealFunction(name, kTabulated, [](float x) { return x * std::clamp(x + 3, 0.0F, 6.0F) / 6; }));
+
+constexpr PrecisionSet kWithDoubles = kFloat | kIndices | PrecisionSet{Precision::kFloat64};
+ALLOT_OPERATOR("SIGN", {ops::Unary(name), kWithDoubles, PrepareSign});
+ALLOT_OPERATOR("BUCKETIZE", {ops::Bucketize(), kWithDoubles, PrepareBucketize});
+ALLOT_OPERATOR("ABS", Numeric(name, []<typename T>(T x) { return x < 0 ? Negated(x) : x; }));
+ALLOT_OPERATOR("NEG", Numeric(name, [](auto x) { return Negated(x); }));
+ALLOT_OPERATOR("SQUARE", Numeric(name, [](auto x) { return Times(x, x); }));
+ALLOT_OPERATOR("CEIL", RealFunction(name, kFloat, [](float x) { return std::ceil(x); }));
+ALLOT_OPERATOR("COS", RealFunction(name, kFloat, [](float x) { return std::cos(x); }));
+ALLOT_OPERATOR("ERF", RealFunction(name, kFloat, [](float x) { return std::erf(x); }));
+ALLOT_OPERATOR("EXP", RealFunction(name, kFloat, [](float x) { return std::exp(x); }));
+ALLOT_OPERATOR("FLOOR", RealFunction(name, kFloat, [](float x) { return std::floor(x); }));
+ALLOT_OPERATOR("LOG", RealFunction(name, kFloat, [](float x) { return std::log(x); }));
+ALLOT_OPERATOR("ROUND", RealFunction(name, kFloat, [](float x) { return std::nearbyint(x); }));
+ALLOT_OPERATOR("RSQRT", RealFunction(name, kFloat, [](float x) { return 1 / std::sqrt(x); }));
+ALLOT_OPERATOR("SIN", RealFunction(name, kFloat, [](float x) { return std::sin(x); }));
+ALLOT_OPERATOR("SQRT", RealFunction(name, kFloat, [](float x) { return std::sqrt(x); }));
 
 }  // namespace allot::kernels

@@ -5,7 +5,7 @@
 #include "core/movement.h"
 #include "core/ops/checks.h"
 #include "kernels/portable/dispatch.h"
-#include "kernels/portable/families.h"
+#include "kernels/portable/operators.h"
 
 namespace allot::kernels {
 namespace {
@@ -78,11 +78,9 @@ Result<Kernel> PrepareReverseSequence(const NodeView& node) {
 
 }  // namespace
 
-void AddUpdatingOperators(Registry& registry) {
-  registry.Add({ops::MatrixDiag(), kFixedSize, PrepareDiagonal});
-  registry.Add({ops::MatrixSetDiag(), kFixedSize, PrepareDiagonal});
-  registry.Add({ops::DynamicUpdateSlice(), kFixedSize, PrepareUpdateSlice});
-  registry.Add({ops::ReverseSequence(), kFixedSize, PrepareReverseSequence});
-}
+ALLOT_OPERATOR("MATRIX_DIAG", {ops::MatrixDiag(), kFixedSize, PrepareDiagonal});
+ALLOT_OPERATOR("MATRIX_SET_DIAG", {ops::MatrixSetDiag(), kFixedSize, PrepareDiagonal});
+ALLOT_OPERATOR("DYNAMIC_UPDATE_SLICE", {ops::DynamicUpdateSlice(), kFixedSize, PrepareUpdateSlice});
+ALLOT_OPERATOR("REVERSE_SEQUENCE", {ops::ReverseSequence(), kFixedSize, PrepareReverseSequence});
 
 }  // namespace allot::kernels

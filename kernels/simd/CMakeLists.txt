@@ -5,11 +5,14 @@ allot_component(allot_simd_kernels IN allot LINKS allot_highway SOURCES
   copying.cc
   depthwise.cc
   epilogue.cc
+  excitation.cc
   expansion.cc
   kernels.cc
   links.cc
   lstm.cc
+  means.cc
   movement.cc
+  normalization.cc
   packing.cc
   products.cc
   resize.cc

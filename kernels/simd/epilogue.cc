@@ -52,6 +52,7 @@ Result<Stage> Describe(const Graph& graph, const StageMatch& match) {
     ALLOT_ASSIGN(stage.table, Tabulate(graph, match));
     return stage;
   }
+  stage.offset = match.epsilon;
   if (last.type() == "LEAKY_RELU") stage.gain = last.attrs<ops::LeakyReluAttrs>().alpha;
   if (last.type() == "SOFTMAX") stage.gain = last.attrs<ops::SoftmaxAttrs>().beta;
   // A slope of 1 leaves all the work to the clamp.
@@ -100,7 +101,7 @@ Result<Epilogue> Epilogue::Prepare(const Graph& graph, std::span<const StageMatc
 }
 
 bool Epilogue::needs_all_channels() const {
-  return std::ranges::any_of(steps_, [](const Step& step) { return step.stage.kind == Stage::Kind::kSoftmax; });
+  return std::ranges::any_of(steps_, [](const Step& step) { return Stage::NeedsWholeRows(step.stage.kind); });
 }
 
 void Epilogue::Run(const Tile& tile, const std::byte* from, std::byte* to, int64_t stride,
@@ -130,7 +131,7 @@ void Epilogue::Run(const Tile& tile, const std::byte* from, std::byte* to, int64
 // Short rows would spend their time starting and ending, so where it can, it makes longer ones of them.
 void Epilogue::Apply(const Stage& stage, StageRun run) const {
   constexpr int64_t kMostSpelled = 512;
-  if (run.width != run.stride || stage.kind == Stage::Kind::kSoftmax) return routines_->apply_stage(stage, run);
+  if (run.width != run.stride || Stage::NeedsWholeRows(stage.kind)) return routines_->apply_stage(stage, run);
   if (run.operand_stride == (run.operand_is_scalar ? 0 : run.width)) {
     run.width *= std::exchange(run.rows, 1);
     return routines_->apply_stage(stage, run);

@@ -16,6 +16,7 @@ struct StageMatch {
   Chain nodes;
   int input;
   int operand = kNoTensor;
+  float epsilon = 0;  // Of kNormalize.
 };
 
 // The input of a lone elementwise node that it would work on in place of a layer's output, if it has one.

@@ -2,8 +2,10 @@
 
 #include "core/error.h"
 #include "core/operator.h"
+#include "kernels/simd/excitation.h"
 #include "kernels/simd/layers.h"
 #include "kernels/simd/links.h"
+#include "kernels/simd/means.h"
 
 namespace allot::kernels::simd {
 namespace {
@@ -16,6 +18,13 @@ Result<TiledLayer> PrepareLayer(const NodeView& node, const Target& target) {
   return SuitsWinograd(node) ? PrepareWinograd(node, target) : PrepareConvolution(node, target);
 }
 
+std::vector<const Node*> NodesOf(const Graph& graph) {
+  std::vector<const Node*> nodes;
+  nodes.reserve(graph.nodes.size());
+  for (const Node& node : graph.nodes) nodes.push_back(&node);
+  return nodes;
+}
+
 Kernel OneAfterTheOther(Kernel first, Kernel second) {
   first.run = [run_first = std::move(first.run), run_second = std::move(second.run)](const Buffers& buffers) {
     const Status status = run_first(buffers);
@@ -26,7 +35,10 @@ Kernel OneAfterTheOther(Kernel first, Kernel second) {
 
 }  // namespace
 
-bool RunsAsOne(const Graph& graph, Chain nodes) { return MatchLinks(graph, nodes).has_value(); }
+bool RunsAsOne(const Graph& graph, Chain nodes) {
+  return MatchLinks(graph, nodes) || (nodes.size() == 1 && IsOuterProduct({graph, *nodes[0]})) ||
+         MatchExcitation(graph, nodes);
+}
 
 std::optional<LayerWork> WorkOfLayer(const NodeView& node, const Routines& routines) {
   if (node.type() == "BATCH_MATMUL") return WorkOfBatchMatMul(node, routines);
@@ -39,9 +51,18 @@ Result<Kernel> Prepare(const Graph& graph, const Target& target) {
   if (graph.nodes[0].op->def.movement) return PrepareMovement({graph, graph.nodes[0]}, target.routines);
   if (graph.nodes[0].op->def.name == "UNIDIRECTIONAL_SEQUENCE_LSTM")
     return PrepareLstm({graph, graph.nodes[0]}, target);
-  std::vector<const Node*> nodes;
-  nodes.reserve(graph.nodes.size());
-  for (const Node& node : graph.nodes) nodes.push_back(&node);
+  if (const NodeView only(graph, graph.nodes[0]); graph.nodes.size() == 1) {
+    if (only.type() == "MEAN") return PrepareMean(only, target);
+    if (IsOuterProduct(only)) return PrepareOuterProduct(only, target.routines);
+  }
+  const std::vector<const Node*> nodes = NodesOf(graph);
+  const std::optional<Excitation> block = MatchLinks(graph, nodes) ? std::nullopt : MatchExcitation(graph, nodes);
+  return block ? PrepareExcitation(graph, *block, target) : PrepareLinks(graph, target);
+}
+
+Result<Kernel> PrepareLinks(const Graph& graph, const Target& target,
+                            const std::function<TiledLayer(TiledLayer)>& extend) {
+  const std::vector<const Node*> nodes = NodesOf(graph);
   const std::optional<std::vector<Link>> links = MatchLinks(graph, nodes);
   ALLOT_REQUIRE(links, kInternal, "these nodes do not run as one");
 
@@ -66,6 +87,7 @@ Result<Kernel> Prepare(const Graph& graph, const Target& target) {
   }
 
   const size_t input = PositionOf(graph, first.input);
+  if (extend) return Threaded(extend(Followed(std::move(layer), std::move(epilogue))), input, target);
   const bool only_channels_to_share = layer.splits_channels && layer.rows <= layer.least_rows;
   if (epilogue.empty() || (layer.pixels_in_row > 0 && !(only_channels_to_share && epilogue.needs_all_channels())))
     return Threaded(Followed(std::move(layer), std::move(epilogue)), input, target);

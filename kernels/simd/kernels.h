@@ -5,8 +5,8 @@
 
 #include "core/chains.h"
 #include "core/kernel.h"
+#include "core/weight_cache.h"
 #include "kernels/simd/routines.h"
-#include "kernels/simd/weight_cache.h"
 
 namespace allot::kernels::simd {
 
@@ -21,7 +21,7 @@ struct Target {
 inline constexpr std::string_view kTabulatedTypes[] = {"ADD",        "SUB", "MUL",  "LOGISTIC", "TANH", "HARD_SWISH",
                                                        "LEAKY_RELU", "ELU", "GELU", "RELU",     "RELU6"};
 
-// Whether the nodes are one, or a chain that pays: see links.h.
+// Whether the nodes are one, or a chain that pays: see links.h and excitation.h.
 bool RunsAsOne(const Graph& graph, Chain nodes);
 
 // What the kernel of a CONV_2D, a FULLY_CONNECTED, a BATCH_MATMUL or a RESIZE_BILINEAR really does.

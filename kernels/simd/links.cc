@@ -27,7 +27,7 @@ bool FeedsDepthwise(const Graph& graph, const Link& link, const NodeView& next) 
   const ops::Window2d window = ops::DepthwiseWindow(next);
   return first.output().shape == next.input().shape && window.input_channels % kMostLanes == 0 &&
          window.y.span() <= kLongestSpan && window.x.input <= kWidestRow &&
-         std::ranges::count(link.stages, Stage::Kind::kSoftmax, &StageMatch::kind) == 0;
+         std::ranges::none_of(link.stages, Stage::NeedsWholeRows, &StageMatch::kind);
 }
 
 bool FeedsRows(const Graph& graph, const Link& link, bool is_first, const NodeView& next) {
@@ -70,9 +70,9 @@ std::optional<std::vector<Link>> MatchLinks(const Graph& graph, Chain nodes) {
     const Chain own(nodes.begin(), std::find_if(nodes.begin() + 1, nodes.end(), IsLayer));
     nodes = nodes.subspan(own.size());
 
-    const std::optional<int> input = has_layer              ? first.node().inputs[0]
-                                     : first.def().movement ? std::nullopt
-                                                            : MainInput(first);
+    const std::optional<int> input = has_layer || first.type() == "MEAN" ? first.node().inputs[0]
+                                     : first.def().movement              ? std::nullopt
+                                                                         : MainInput(first);
     if (!input || is_full || (!links.empty() && *input != last_result)) return {};
     std::ptrdiff_t reads_of_gone = 0;
     for (const Node* node : own)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "kernels/simd/epilogue.h"
+#include "kernels/simd/tiling.h"
 
 namespace allot::kernels::simd {
 
@@ -18,5 +19,10 @@ struct Link {
 };
 
 std::optional<std::vector<Link>> MatchLinks(const Graph& graph, Chain nodes);
+
+// All the nodes of `graph`, which must be links. `extend` may add to the work on each finished tile, if the last layer
+// is a depthwise one.
+Result<Kernel> PrepareLinks(const Graph& graph, const Target& target,
+                            const std::function<TiledLayer(TiledLayer)>& extend = {});
 
 }  // namespace allot::kernels::simd

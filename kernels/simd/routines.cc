@@ -2,6 +2,7 @@
 #include "kernels/simd/routines.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <numbers>
@@ -32,6 +33,7 @@ namespace {
 #include "kernels/simd/depthwise-inl.h"
 #include "kernels/simd/winograd-inl.h"
 #include "kernels/simd/exponential-inl.h"
+#include "kernels/simd/sums-inl.h"
 #include "kernels/simd/stages-inl.h"
 #include "kernels/simd/rows-inl.h"
 #include "kernels/simd/transposing-inl.h"
@@ -52,6 +54,8 @@ constexpr Routines kRoutines = {
     .blend_columns = BlendColumns,
     .blend_rows = BlendRows,
     .find_largest = FindLargest,
+    .sum_columns = SumColumns,
+    .sum_rows = SumRows,
     .transpose = Transpose,
     .step_lstm = StepLstm,
 };

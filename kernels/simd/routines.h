@@ -135,9 +135,26 @@ struct Winograd {
   int64_t point_stride() const { return batch_squares * window.input_channels + 16; }
 };
 
-// An operator with a result of its input's shape and type. The last five kinds are for float32 only.
+// An operator with a result of its input's shape and type. The kinds from kPRelu on are for float32 only.
 struct Stage {
-  enum class Kind { kTable, kSum, kProduct, kSoftmax, kPRelu, kLeakyRelu, kHardSwish, kLogistic, kSwish };
+  enum class Kind {
+    kTable,
+    kSum,
+    kProduct,
+    kSoftmax,
+    kPRelu,
+    kLeakyRelu,
+    kHardSwish,
+    kLogistic,
+    kSwish,
+    kQuotient,
+    kSquaredDifference,
+    kRoot,
+    kReciprocalRoot,
+    kCenter,     // Less the mean of its row.
+    kNormalize,  // Over the root of `offset` and the mean of its row's squares.
+  };
+  static constexpr bool NeedsWholeRows(Kind kind) { return kind == Kind::kSoftmax || kind >= Kind::kCenter; }
 
   Kind kind;
   DataType type;
@@ -168,6 +185,13 @@ struct LstmStep {
   Range<float> cell_range;
   float* cell;
   float* hidden;
+};
+
+// Rows of float32, or of codes as the numbers that they are.
+struct Addends {
+  DataType type;
+  const std::byte* data;
+  int64_t rows, width, stride;
 };
 
 // Steps are in bytes, between rows.
@@ -203,6 +227,9 @@ struct Routines {
   void (*blend_rows)(const float* upper, const float* lower, float down, int64_t count, DataType, std::byte* to);
   // For each row of 8-bit codes, where the first of its largest is, as int32 or int64.
   void (*find_largest)(DataType, const std::byte* codes, int64_t rows, int64_t width, DataType index, std::byte* to);
+  // These write a sum for each column, and for each row.
+  void (*sum_columns)(const Addends&, float* sums);
+  void (*sum_rows)(const Addends&, float* sums);
   void (*transpose)(const Transposition&);
   void (*step_lstm)(const LstmStep&);
 

@@ -4,6 +4,7 @@
 #include "core/quantization.h"
 #include "core/relabelling.h"
 #include "kernels/simd/epilogue.h"
+#include "kernels/simd/normalization.h"
 
 namespace allot::kernels::simd {
 namespace {
@@ -52,12 +53,21 @@ std::optional<StageMatch> MatchOne(const Graph& graph, Chain nodes, int input) {
   if (real && (type == "LEAKY_RELU" || type == "RELU" || type == "RELU6")) return unary(Kind::kLeakyRelu);
   if (real && type == "HARD_SWISH") return unary(Kind::kHardSwish);
   if (real && type == "LOGISTIC") return unary(Kind::kLogistic);
+  if (real && type == "SQUARE") return unary(Kind::kProduct);
+  if (real && type == "SQRT") return unary(Kind::kRoot);
+  if (real && type == "RSQRT") return unary(Kind::kReciprocalRoot);
 
-  const bool prelu = real && type == "PRELU" && node.inputs[0] == input;
-  if (!prelu && type != "ADD" && type != "SUB" && type != "MUL") return {};
-  const int other = node.inputs[node.inputs[0] == input ? 1 : 0];
+  const bool is_first = node.inputs[0] == input;
+  std::optional<Kind> kind;
+  if (type == "ADD" || type == "SUB") kind = Kind::kSum;
+  if (type == "MUL") kind = Kind::kProduct;
+  if (real && type == "SQUARED_DIFFERENCE") kind = Kind::kSquaredDifference;
+  if (real && is_first && type == "PRELU") kind = Kind::kPRelu;
+  if (real && is_first && type == "DIV") kind = Kind::kQuotient;
+  if (!kind) return {};
+  const int other = node.inputs[is_first ? 1 : 0];
   if (graph.tensors[other].type != output.type) return {};
-  return StageMatch{prelu ? Kind::kPRelu : type == "MUL" ? Kind::kProduct : Kind::kSum, nodes.first(1), input, other};
+  return StageMatch{*kind, nodes.first(1), input, other};
 }
 
 bool KeepsRows(const NodeView& node, int input) {
@@ -88,15 +98,19 @@ std::optional<std::vector<StageMatch>> MatchStages(const Graph& graph, Chain nod
       continue;
     }
     if (!has_stages) return {};
-    std::optional<StageMatch> match = (real ? MatchSwish : MatchTable)(graph, nodes, input);
-    if (!match) match = MatchOne(graph, nodes, input);
-    if (!match || std::ranges::count(overwritten, match->operand) != 0) return {};
-    overwritten.push_back(input);
-    for (const Node* node : match->nodes) overwritten.push_back(node->outputs[0]);
-    input = overwritten.back();
-    overwritten.pop_back();
-    nodes = nodes.subspan(match->nodes.size());
-    matches.push_back(*match);
+    StageMatches next = real ? MatchNormalization(graph, nodes, input) : StageMatches();
+    if (next.stages.empty()) {
+      std::optional<StageMatch> match = (real ? MatchSwish : MatchTable)(graph, nodes, input);
+      if (!match) match = MatchOne(graph, nodes, input);
+      if (!match) return {};
+      next = {{*match}, match->nodes.size()};
+    }
+    for (const StageMatch& match : next.stages) {
+      if (std::ranges::count(overwritten, match.operand) != 0) return {};
+      matches.push_back(match);
+    }
+    for (const Node* node : nodes.first(next.nodes)) overwritten.push_back(std::exchange(input, node->outputs[0]));
+    nodes = nodes.subspan(next.nodes);
   }
   return matches;
 }

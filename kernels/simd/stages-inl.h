@@ -95,6 +95,18 @@ void ApplyStage(const Stage& stage, const StageRun& run) {
       });
     case kLogistic:
       return Map<float>(stage, run, [](auto& x, const auto&) ALLOT_INLINED { Logistic<false>(x); });
+    case kQuotient:
+      return map_reals([](Floats x, Floats y) ALLOT_INLINED { return x / y; });
+    case kSquaredDifference:
+      return map_reals([](Floats x, Floats y) ALLOT_INLINED { return (x - y) * (x - y); });
+    case kRoot:
+      return map_reals([](Floats x, Floats) ALLOT_INLINED { return hn::Sqrt(x); });
+    case kReciprocalRoot:
+      return map_reals([](Floats x, Floats) ALLOT_INLINED { return hn::Set(kFloats, 1) / hn::Sqrt(x); });
+    case kCenter:
+      return Normalize<true>(stage, run);
+    case kNormalize:
+      return Normalize<false>(stage, run);
     case kSwish:
       return Map<float>(stage, run, [](auto& x, const auto&) ALLOT_INLINED { Logistic<true>(x); });
   }

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "allot/model.h"
 #include "allot/plan.h"
 #include "allot/session.h"
 #include "allot/support.h"
@@ -21,6 +22,9 @@ std::string PlanJson(const Plan& plan);
 std::string SupportText(std::span<const DelegateSupportInfo> tables, bool with_rules);
 std::string SupportMarkdown(std::span<const DelegateSupportInfo> tables);
 std::string SupportJson(std::span<const DelegateSupportInfo> tables);
+
+// A C++ header whose function ModelOperators returns the OperatorSet for these models.
+Result<std::string> OperatorSetCode(std::span<const Model> models);
 
 struct RunReport {
   std::span<const LoadedInput> inputs;

@@ -4,6 +4,7 @@
 #include "core/ops/elementwise.h"
 #include "core/ops/matrix.h"
 #include "core/ops/normalization.h"
+#include "core/ops/reduction.h"
 #include "core/ops/reshape.h"
 #include "core/ops/resize.h"
 #include "tests/delegates/simd/matching.h"
@@ -150,6 +151,75 @@ TEST(SimdChains, EndAtAResultThatOthersRead) {
   ExpectPortableResults(b.Build({last, active}));
   b.Op("ADD", {last, conv}, ops::ArithmeticAttrs{});  // In place, `conv` would be gone by now.
   ExpectPortableResults(b.Build());
+}
+
+TEST(SimdChains, NormalizeInEachSpelling) {
+  enum Spelling { kTensorFlow, kByDifference, kCenterFirst, kDividing, kRms };
+  for (const Spelling spelling : {kTensorFlow, kByDifference, kCenterFirst, kDividing, kRms}) {
+    for (const int64_t width : {2, 7, 32, 45, 200}) {
+      SCOPED_TRACE(testing::Message() << spelling << " " << width);
+      GraphBuilder b;
+      const auto op = [&](const char* type, int x, int y) { return b.Op(type, {x, y}, ops::ArithmeticAttrs{}); };
+      const auto mean = [&](int x) { return b.Op("MEAN", {x, b.Ints({-1})}, ops::ReduceAttrs{true}); };
+      const auto variance = [&](int squares) { return op("ADD", mean(squares), b.Constant({}, {}, {0.01})); };
+      const int x = b.Layer("FULLY_CONNECTED", b.Input({}, {67, 16}), {width, 16}, ops::FullyConnectedAttrs{});
+      const int gamma = b.RandomConstant({}, {width});
+      const int centre = spelling == kRms ? x : mean(x);
+      if (spelling <= kByDifference) {
+        const int inverse = b.Op("RSQRT", {variance(b.Op("SQUARED_DIFFERENCE", {x, centre}))});
+        const int factor = spelling == kTensorFlow ? op("MUL", inverse, gamma) : op("SUB", x, centre);
+        const int scaled = op("MUL", spelling == kTensorFlow ? x : inverse, factor);
+        if (spelling == kTensorFlow)
+          op("ADD", scaled, op("SUB", b.RandomConstant({}, {width}), op("MUL", centre, factor)));
+      } else {
+        const int y = spelling == kRms ? x : op("SUB", x, centre);
+        const int spread = variance(spelling == kDividing ? b.Op("SQUARE", {y}) : op("MUL", y, y));
+        op("MUL", spelling == kDividing ? op("DIV", y, b.Op("SQRT", {spread})) : op("MUL", y, b.Op("RSQRT", {spread})),
+           gamma);
+      }
+      EXPECT_EQ(FusedCount(b.Build()), std::ssize(b.graph().nodes) - 1);
+      ExpectPortableResults(b.Build());
+      ExpectResultsOfItsNodes(b.Build(), FusedCount(b.Build()));
+    }
+  }
+}
+
+TEST(SimdChains, SqueezeAndExcite) {
+  for (const DataType type : {kFloat32, kInt8, kUInt8}) {
+    for (const Shape& shape : {Shape{2, 37, 35, 8}, Shape{1, 7, 7, 40}, Shape{1, 20, 17, 13}}) {
+      for (const int64_t wide : {20, 72, 136}) {
+        SCOPED_TRACE(testing::Message() << Name(type) << ToString(shape) << wide);
+        GraphBuilder b;
+        const int expanded =
+            b.Layer("CONV_2D", b.Input(Spanning(type, 2), shape), {wide, 1, 1, shape[3]}, ops::ConvAttrs{});
+        const int x = Swish(b, b.Layer("DEPTHWISE_CONV_2D", expanded, {1, 3, 3, wide}, ops::ConvAttrs{}));
+        const int pooled = b.Op("MEAN", {x, b.Ints({1, 2})}, Spanning(type, 4), ops::ReduceAttrs{});
+        const int pixel = b.Op("RESHAPE", {pooled, b.Ints({-1, 1, 1, static_cast<double>(wide)})}, ops::ReshapeAttrs{});
+        const int squeezed = Swish(b, b.Layer("CONV_2D", pixel, {6, 1, 1, wide}, ops::ConvAttrs{}));
+        const int gate =
+            b.Op("LOGISTIC", {b.Layer("CONV_2D", squeezed, {wide, 1, 1, 6}, ops::ConvAttrs{})}, Spanning(type, 1));
+        const int gated = b.Op("MUL", {x, gate}, ops::ArithmeticAttrs{});
+        const bool projects = shape[1] > 7;
+        if (projects) b.Layer("CONV_2D", gated, {8, 1, 1, wide}, ops::ConvAttrs{});
+        // An expansion joins in only if its channels fill whole vectors.
+        ExpectResultsOfItsNodes(b.Build(), 10 + (projects ? 1 : 0) + (wide % 8 == 0 ? 1 : 0));
+      }
+    }
+  }
+}
+
+TEST(SimdChains, AverageAnyNeighbouringAxes) {
+  for (const DataType type : {kFloat32, kInt8, kUInt8}) {
+    for (const std::vector<double>& axes : {std::vector<double>{0}, {1, 2}, {2}, {3}, {0, 1, 2, 3}}) {
+      for (const int64_t channels : {1, 7, 8, 33, 200}) {
+        GraphBuilder b;
+        const int x = b.Input(Spanning(type, 2), {2, 13, 11, channels});
+        b.Op("MEAN", {b.Op("ADD", {x, b.Constant(Spanning(type, 2), {}, {1})}, ops::ArithmeticAttrs{}), b.Ints(axes)},
+             Spanning(type, 1.5F), ops::ReduceAttrs{});
+        ExpectPortableResults(b.Build());
+      }
+    }
+  }
 }
 
 TEST(SimdChains, WaitForAnOperandThatIsComputedAfterTheirFirstNode) {

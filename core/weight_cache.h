@@ -5,7 +5,7 @@
 
 #include "core/bytes.h"
 
-namespace allot::kernels::simd {
+namespace allot {
 
 // Where packed weights are found again. Several threads may use it at once.
 class WeightCache {
@@ -16,4 +16,4 @@ class WeightCache {
   virtual Result<Bytes> Get(const std::string& key, size_t size, const std::function<Result<Bytes>()>& pack) const = 0;
 };
 
-}  // namespace allot::kernels::simd
+}  // namespace allot

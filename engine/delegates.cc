@@ -1,0 +1,116 @@
+#include "engine/delegates.h"
+
+#include "allot/devices.h"
+#include "core/error.h"
+#include "core/guard.h"
+#include "core/processor.h"
+#include "engine/system.h"
+
+#if ALLOT_WITH_NPU
+#include "delegates/npu/delegate.h"
+#include "delegates/npu/profile_library.h"
+#endif
+#if ALLOT_WITH_OPENCL || ALLOT_WITH_SIMD || ALLOT_WITH_XNNPACK
+#include "delegates/opencl/delegate.h"
+#include "delegates/simd/delegate.h"
+#include "delegates/xnnpack/delegate.h"
+#include "engine/packed_weights.h"
+#include "engine/tuning.h"
+#endif
+
+namespace allot {
+namespace {
+
+constexpr std::pair<std::string_view, bool> kBuilt[] = {
+    {"npu", ALLOT_WITH_NPU}, {"opencl", ALLOT_WITH_OPENCL}, {"simd", ALLOT_WITH_SIMD}, {"xnnpack", ALLOT_WITH_XNNPACK}};
+
+Error NotBuilt(std::string_view delegate) {
+  return MakeError(ErrorCode::kUnsupported, "this build of Allot leaves out the delegate {}", delegate);
+}
+
+class LeftOut final : public Delegate {
+ public:
+  explicit LeftOut(const std::string& name) : support_{name, name == "opencl" ? Device::kGpu : Device::kCpu} {}
+
+  const SupportTable& support() const override { return support_; }
+  Timing timing(int /*threads*/) const override { return RooflineTiming({}); }
+  Result<std::string> Open() override { return NotBuilt(support_.delegate); }
+  Result<Kernel> Compile(const Graph& /*segment*/, const ParallelFor& /*threads*/) const override {
+    return NotBuilt(support_.delegate);
+  }
+
+ private:
+  SupportTable support_;
+};
+
+#if ALLOT_WITH_OPENCL || ALLOT_WITH_SIMD
+std::string InCache(const Options& options, std::string_view folder) {
+  const std::string cache = CacheFolder(options);
+  return cache.empty() ? "" : fmt::format("{}/{}", cache, folder);
+}
+#endif
+
+}  // namespace
+
+bool IsBuilt(std::string_view delegate) {
+  for (const auto& [name, is_built] : kBuilt) {
+    if (name == delegate) return is_built;
+  }
+  return true;
+}
+
+Result<std::shared_ptr<const npu::Profile>> LoadChip([[maybe_unused]] const std::string& name_or_path,
+                                                     [[maybe_unused]] const Registry& registry) {
+#if ALLOT_WITH_NPU
+  return npu::LoadProfile(name_or_path, registry);
+#else
+  return NotBuilt("npu");
+#endif
+}
+
+Result<std::unique_ptr<Delegate>> MakeDelegate(const std::string& name, [[maybe_unused]] bool requested,
+                                               [[maybe_unused]] const Options& options,
+                                               [[maybe_unused]] const std::shared_ptr<const npu::Profile>& chip,
+                                               [[maybe_unused]] PackedWeights* weights) {
+#if ALLOT_WITH_NPU
+  if (name == "npu") return npu::MakeDelegate(chip, options.npu_cores, options.log);
+#endif
+#if ALLOT_WITH_OPENCL
+  if (name == "opencl") {
+    return opencl::MakeDelegate({.any_device = requested,
+                                 .device = options.gpu_device,
+                                 .cache_folder = InCache(options, "opencl"),
+                                 .allows_halves = options.allow_fp16,
+                                 .tunes = options.gpu_tune,
+                                 .log = options.log});
+  }
+#endif
+#if ALLOT_WITH_SIMD
+  if (name == "simd")
+    return simd::MakeDelegate(weights ? weights->CacheWith(options.cache_weights ? InCache(options, "weights") : "")
+                                      : nullptr);
+#endif
+#if ALLOT_WITH_XNNPACK
+  if (name == "xnnpack") return xnnpack::MakeDelegate(weights ? weights->CacheWith("") : nullptr);
+#endif
+  return std::unique_ptr<Delegate>(std::make_unique<LeftOut>(name));
+}
+
+Result<DeviceList> ListDevices() {
+  return Guarded([]() -> Result<DeviceList> {
+    DeviceList list = {HostProcessor().name, AvailableProcessors()};
+#if ALLOT_WITH_OPENCL
+    const Result<std::vector<OpenClDevice>> devices = opencl::ListDevices();
+#else
+    const Result<std::vector<OpenClDevice>> devices = NotBuilt("opencl");
+#endif
+    if (devices.ok()) list.opencl = *devices;
+    if (!devices.ok()) list.opencl_absence = devices.error().message;
+#if ALLOT_WITH_NPU
+    list.simulated_npus = npu::BuiltInChips();
+#endif
+    return list;
+  });
+}
+
+}  // namespace allot

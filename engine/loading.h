@@ -1,0 +1,12 @@
+#pragma once
+
+#include "allot/model.h"
+#include "core/bytes.h"
+
+namespace allot {
+
+// The model in a .tflite file's contents. `origin` names it in errors.
+Result<Model> ReadModel(const Bytes& file, std::string_view origin, const OperatorSet& operators, const Log& log,
+                        std::span<const CustomOperator> custom_operators);
+
+}  // namespace allot
