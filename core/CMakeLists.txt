@@ -78,3 +78,7 @@ else()
   target_sources(allot_core PRIVATE cache_file.cc platform.cc processor.cc)
   target_link_libraries(allot_core PRIVATE allot_farmhash $<$<PLATFORM_ID:Android>:log>)
 endif()
+
+if(ALLOT_BUILD_TOOLS)
+  allot_component(allot_core_tools IN allot_tools SOURCES passes/make_integers.cc)
+endif()
