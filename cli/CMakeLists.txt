@@ -4,8 +4,10 @@ add_executable(allot_cli
   benchmark_model_flags.cc
   compare.cc
   console.cc
+  convert.cc
   cut.cc
   devices.cc
+  eval.cc
   explain.cc
   fix.cc
   flags.cc

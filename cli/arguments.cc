@@ -48,6 +48,10 @@ void InputArguments::Declare(Flags& flags) {
   flags.Texts("--input", "[NAME=]FILE", files,
               "A .npy, .bin, JPEG or PNG file, once for each input. Default: random data");
   flags.Parsed("--seed", "N", [this](const std::string& text) { return ParseSeed(text, seed); }, "For the random data");
+  DeclarePictures(flags);
+}
+
+void InputArguments::DeclarePictures(Flags& flags) {
   flags.Parsed("--mean", "LIST", AppendTo(picture.mean), "A picture becomes (byte - mean) / std; one value, or three")
       .List();
   flags
@@ -61,11 +65,15 @@ void InputArguments::Declare(Flags& flags) {
       "How a picture gets the input's size. Default stretch");
 }
 
-Result<std::vector<LoadedInput>> InputArguments::Read(const Model& model, const std::string& signature) const {
+Status InputArguments::CheckPictures() const {
   for (const size_t count : {picture.mean.size(), picture.stddev.size()})
     ALLOT_REQUIRE(count <= 1 || count == 3, kInvalidArgument, "--mean and --std take one number or three");
   ALLOT_REQUIRE(std::ranges::count(picture.stddev, 0.0F) == 0, kInvalidArgument, "--std cannot be 0");
+  return {};
+}
 
+Result<std::vector<LoadedInput>> InputArguments::Read(const Model& model, const std::string& signature) const {
+  ALLOT_TRY(CheckPictures());
   ALLOT_ASSIGN(Signature entry, model.FindSignature(signature));
   ALLOT_REQUIRE(shapes.empty() || shapes.size() == entry.inputs.size(), kInvalidInput, "{} given, but the model has {}",
                 Counted(shapes.size(), "shape"), Counted(entry.inputs.size(), "input"));

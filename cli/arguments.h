@@ -28,6 +28,9 @@ struct InputArguments {
   std::vector<Shape> shapes;  // One for each input, in place of the model's. Empty means those.
 
   void Declare(Flags& flags);
+  // Only the options for pictures.
+  void DeclarePictures(Flags& flags);
+  Status CheckPictures() const;
   Result<std::vector<LoadedInput>> Read(const Model& model, const std::string& signature) const;
 };
 

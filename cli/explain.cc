@@ -4,6 +4,7 @@
 #include "allot/tools/diagnosis.h"
 #include "allot/tools/fix.h"
 #include "allot/tools/page.h"
+#include "allot/tools/quantize.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/vendor_log.h"
@@ -39,6 +40,13 @@ class ExplainCommand final : public Command {
   void Declare(Flags& flags) override {
     model_.Declare(flags);
     placement_.Declare(flags);
+    flags
+        .Choice(
+            "--assume", {std::begin(kQuantizeModeNames), std::end(kQuantizeModeNames)},
+            [this](size_t mode) { assumed_ = static_cast<QuantizeMode>(mode); },
+            "Place a float32 model as if it were quantized, without calibration")
+        .Excludes("--save-plan")
+        .Excludes("--save-graph");
     flags.Group("Checks");
     flags.Number("--budget-ms", budget_ms_, 0, 1e9, "Fail if the estimated time is above this");
     flags.Text("--baseline", "FILE", checks_.baseline, "Fail on a fallback that this earlier --json output lacks");
@@ -51,14 +59,22 @@ class ExplainCommand final : public Command {
     flags.Text("--csv", "FILE", csv_, "Write a record of every refused node");
     flags.Text("--html", "FILE", html_, "Write a page with the graph, the timeline and the causes");
     vendor_log_.Declare(flags, {"--save-plan", "--save-graph", "--budget-ms", "--baseline", "--all", "--operators",
-                                "--layers", "--audit", "--memory", "--csv", "--html"});
+                                "--layers", "--audit", "--memory", "--csv", "--html", "--assume"});
   }
 
   Status Execute(const Log& log) override {
     if (!vendor_log_.path.empty()) return vendor_log_.Execute(model_, placement_, json_, log);
     ALLOT_REQUIRE(!model_.path.empty(), kInvalidArgument, "give a MODEL or --vendor-log; see `allot explain --help`");
     ALLOT_ASSIGN(const std::vector<Options> chips, OptionsForEachChip(log));
-    ALLOT_ASSIGN(const Model model, model_.Load(log));
+    ALLOT_ASSIGN(Model model, model_.Load(log));
+    if (assumed_) {
+      ALLOT_ASSIGN(model, AssumeQuantized(model, *assumed_));
+      const bool has_scales = *assumed_ == QuantizeMode::kInt8 || *assumed_ == QuantizeMode::kInt16x8;
+      log.Write(LogLevel::kWarning,
+                fmt::format("placed as if it were {}{}; `allot convert --quantize` makes the real model",
+                            kQuantizeModeNames[static_cast<int>(*assumed_)],
+                            has_scales ? ". The scales are made up, so this says nothing about accuracy" : ""));
+    }
     if (budget_ms_) checks_.budget_us = *budget_ms_ * 1000;
     std::vector<Diagnosis> diagnoses;
     for (const Options& options : chips) {
@@ -99,6 +115,7 @@ class ExplainCommand final : public Command {
   ModelArguments model_;
   PlacementArguments placement_;
   VendorLogArguments vendor_log_;
+  std::optional<QuantizeMode> assumed_;
   std::optional<double> budget_ms_;
   DiagnosisOptions checks_;
   DiagnosisSections sections_;

@@ -50,6 +50,16 @@ Flag& Flag::List() {
   return Repeatable();
 }
 
+Flag& Flag::Many() {
+  option_->expected(1, -1)->allow_extra_args();
+  return *this;
+}
+
+Flag& Flag::Needs(const std::string& other) {
+  option_->needs(other);
+  return *this;
+}
+
 Flag& Flag::Excludes(const std::string& other) {
   option_->excludes(other);
   return *this;

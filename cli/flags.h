@@ -24,10 +24,13 @@ class Flag {
   Flag& Required();
   // It may be given more than once.
   Flag& Repeatable();
-  // The same, and each value is split at its commas.
+  // For a positional argument: it takes all that follow.
+  Flag& Many();
+  // It is repeatable, and each value is split at its commas.
   Flag& List();
-  // `other` must be declared already.
+  // For these two, `other` must be declared already.
   Flag& Excludes(const std::string& other);
+  Flag& Needs(const std::string& other);
   Flag& Hidden();
   // It may be given more than once, and only the last value is parsed.
   Flag& LastCounts();

@@ -9,9 +9,9 @@ namespace {
 
 // `log` becomes the one that the arguments ask for, once they are known.
 Status Main(int argc, const char* const* argv, Log& log) {
-  const std::unique_ptr<Command> commands[] = {MakeRun(),  MakeExplain(),    MakeBench(), MakeCompare(),
-                                               MakeOps(),  MakeDevices(),    MakeFix(),   MakeCut(),
-                                               MakeJoin(), MakePostprocess()};
+  const std::unique_ptr<Command> commands[] = {MakeRun(),     MakeExplain(), MakeBench(),   MakeCompare(),
+                                               MakeEval(),    MakeOps(),     MakeDevices(), MakeFix(),
+                                               MakeConvert(), MakeCut(),     MakeJoin(),    MakePostprocess()};
   ALLOT_ASSIGN(Command * command, ParseArguments(argc, argv, commands));
   if (!command) return {};
   ALLOT_ASSIGN(log, command->logging.Open());

@@ -27,6 +27,7 @@ allot_component(allot_report_tools IN allot_tools LINKS nlohmann_json::nlohmann_
   diagnosis_text.cc
   diagnosis_wording.cc
   edit_report.cc
+  eval_report.cc
   fix_report.cc
   json.cc
   layers.cc
@@ -37,6 +38,7 @@ allot_component(allot_report_tools IN allot_tools LINKS nlohmann_json::nlohmann_
   page_digest.cc
   plan_json.cc
   plan_text.cc
+  quantize_report.cc
   run_json.cc
   run_text.cc
   support_json.cc
@@ -47,6 +49,7 @@ allot_component(allot_report_tools IN allot_tools LINKS nlohmann_json::nlohmann_
   verdict_text.cc)
 # Nothing in it is hot, and it is slow to optimize.
 target_compile_options(allot_report_tools PRIVATE -O1)
-allot_embed_text(allot_report_tools pages/base.css pages/base.js pages/bench.css pages/bench.js)
+allot_embed_text(allot_report_tools pages/base.css pages/base.js pages/bench.css pages/bench.js pages/eval.css
+  pages/eval.js)
 file(GLOB explain_page CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} pages/explain/*.css pages/explain/*.js)
 allot_embed_text(allot_report_tools ${explain_page})

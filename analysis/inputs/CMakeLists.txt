@@ -1,8 +1,9 @@
-allot_component(allot_inputs IN allot_tools SOURCES
+allot_component(allot_inputs IN allot_tools LINKS TBB::tbb SOURCES
   array_input.cc
   inputs.cc
   picture_input.cc
   picture_layout.cc
   random_input.cc
   reals.cc
-  resize.cc)
+  resize.cc
+  samples.cc)

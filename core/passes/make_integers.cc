@@ -151,6 +151,8 @@ class Rewriter {
   std::optional<Coding> Choose(const NodeView& view) const {
     const Node& node = view.node();
     const auto data = std::ranges::find_if(node.inputs, [&](int input) {
+      if (view.type() == "GATHER" && IsReal(input) && !rules_.only_between_codes && Wanted(input))
+        return true;  // A table.
       return IsReal(input) && !graph_.tensors[input].constant &&
              !(twins_.contains(input) && graph_.tensors[twins_.at(input)].constant);
     });
