@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "allot/tools/bench.h"
+#include "allot/tools/load.h"
 #include "allot/tools/output_files.h"
 #include "core/error.h"
 #include "core/guard.h"
@@ -68,7 +69,7 @@ Status Measure(const Model& model, const Options& options, size_t number, Sample
 }
 
 Status Measure(const std::string& delegate, const std::string& path, size_t number, Samples& samples) {
-  ALLOT_ASSIGN(const Model model, Model::Load(path));
+  ALLOT_ASSIGN(const Model model, LoadModel(path));
   Options options = {.delegates = {delegate}, .tuning = "none", .threads = 1};
   if (delegate != "simd") return Measure(model, options, number, samples);
   // Prices are for nodes on their own, so every other operator goes elsewhere, and no chain forms.

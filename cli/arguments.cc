@@ -20,6 +20,18 @@ Flags::Parser AppendTo(std::vector<float>& values) {
   };
 }
 
+Status ParseShape(const std::string& text, NamedShape& named) {
+  const size_t equals = text.rfind('=');
+  named.input = equals == std::string::npos ? "" : text.substr(0, equals);
+  for (size_t start = equals + 1, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find_first_of("xX,", start), text.size());
+    const Result<int> size = ParseInteger(text.substr(start, end - start), 0, std::numeric_limits<int>::max());
+    ALLOT_REQUIRE(size.ok(), kInvalidArgument, "'{}' is not a shape like NAME=1x3x640x640", text);
+    named.shape.push_back(*size);
+  }
+  return {};
+}
+
 Status ParseSeed(const std::string& text, uint64_t& seed) {
   const char* end = text.data() + text.size();
   const auto [stop, problem] = std::from_chars(text.data(), end, seed);
@@ -31,16 +43,41 @@ Status ParseSeed(const std::string& text, uint64_t& seed) {
 
 Flag ModelArguments::Declare(Flags& flags) {
   flags.Texts("--custom-ops", "FILE", custom_operators, "A shared library with custom operators");
-  return flags.Text("MODEL", "", path, "A .tflite file");
+  flags
+      .Parsed(
+          "--shape", "[NAME=]1x3x640x640",
+          [this](const std::string& text) { return ParseShape(text, shapes.emplace_back()); },
+          "The shape of an input that the model leaves open")
+      .Repeatable();
+  return flags.Text("MODEL", "", path, "A .tflite or .onnx file");
 }
 
 Result<Model> ModelArguments::Load(const Log& log) const {
+  ALLOT_ASSIGN(const Model model, LoadOpen(log));
+  return model.ForShapes({});
+}
+
+Result<Model> ModelArguments::Load(const Log& log, const InputArguments& inputs) const {
+  ALLOT_ASSIGN(const Model model, LoadOpen(log));
+  const auto is_open = [](const TensorInfo& input) { return !input.shape_signature.empty(); };
+  if (!IsOnnx(model) || std::ranges::none_of(model.inputs(), is_open)) return model.ForShapes({});
+  ALLOT_ASSIGN(const std::vector<LoadedInput> loaded, inputs.Read(model, ""));
+  std::vector<NamedShape> known;
+  for (const LoadedInput& input : loaded) {
+    if (!input.random || !inputs.shapes.empty() || !shapes.empty())
+      known.push_back({input.array.info.name, input.array.info.shape});
+  }
+  return known.empty() ? model.ForShapes({}) : WithInputShapes(model, known);
+}
+
+Result<Model> ModelArguments::LoadOpen(const Log& log) const {
   std::vector<CustomOperator> operators;
   for (const std::string& library : custom_operators) {
     ALLOT_ASSIGN(const std::vector<CustomOperator> loaded, LoadCustomOperators(library));
     operators.insert(operators.end(), loaded.begin(), loaded.end());
   }
-  return Model::Load(path, log, operators);
+  ALLOT_ASSIGN(const Model model, LoadModel(path, log, operators));
+  return WithInputShapes(model, shapes);
 }
 
 void InputArguments::Declare(Flags& flags) {

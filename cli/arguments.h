@@ -7,18 +7,28 @@
 
 #include "allot/allot.h"
 #include "allot/tools/inputs.h"
+#include "allot/tools/load.h"
 #include "allot/tools/output_files.h"
 #include "cli/flags.h"
 
 namespace allot::cli {
 
+struct InputArguments;
+
 struct ModelArguments {
   std::string path;
   std::vector<std::string> custom_operators;
+  std::vector<NamedShape> shapes = {};
 
   // Returns the positional argument, for the commands that cannot do without it.
   Flag Declare(Flags& flags);
+  // An ONNX model must have its shapes, from the file or from --shape.
   Result<Model> Load(const Log& log) const;
+  // Or else from the inputs that are given, whose shapes it then gets.
+  Result<Model> Load(const Log& log, const InputArguments& inputs) const;
+
+ private:
+  Result<Model> LoadOpen(const Log& log) const;
 };
 
 struct InputArguments {

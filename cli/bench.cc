@@ -96,7 +96,7 @@ class BenchCommand final : public Command {
     ProgressLine progress(log);
     ALLOT_ASSIGN(const Options options, placement_.Resolve(progress.Around(log)));
     ALLOT_ASSIGN(BenchOptions bench, ResolveBench());
-    ALLOT_ASSIGN(const Model model, model_.Load(log));
+    ALLOT_ASSIGN(const Model model, model_.Load(log, inputs_));
     ALLOT_ASSIGN(const std::vector<LoadedInput> inputs, inputs_.Read(model, options.signature));
     OutputFiles graph;
     ALLOT_TRY(placement_.SaveGraph(model, model_.path, options, inputs, graph));

@@ -32,10 +32,10 @@ class CompareCommand final : public Command {
 
   Status Execute(const Log& log) override {
     ALLOT_ASSIGN(const Options options, placement_.Resolve(log));
-    ALLOT_ASSIGN(Model tested, model_.Load(log));
+    ALLOT_ASSIGN(Model tested, model_.Load(log, inputs_));
     std::optional<Model> reference;
     if (!other_.empty()) {
-      ALLOT_ASSIGN(reference, ModelArguments{other_, model_.custom_operators}.Load(log));
+      ALLOT_ASSIGN(reference, ModelArguments{other_, model_.custom_operators, model_.shapes}.Load(log, inputs_));
       if (IsMoreQuantized(*reference, tested)) {
         std::swap(tested, *reference);
         std::swap(model_.path, other_);

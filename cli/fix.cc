@@ -34,14 +34,15 @@ class FixCommand final : public Command {
     ALLOT_REQUIRE(!placement_.options.npu.empty() || !placement_.options.delegates.empty(), kInvalidArgument,
                   "name the chip with --npu, or the target with --delegates");
     ALLOT_ASSIGN(const Options options, placement_.Resolve(log));
-    ALLOT_ASSIGN(const Model model, model_.Load(log));
+    ALLOT_ASSIGN(const Model model, model_.Load(log, inputs_));
     fix_.seed = inputs_.seed;
     fix_.split_tail = !tail_.empty();
     if (!inputs_.files.empty()) {
       ALLOT_ASSIGN(fix_.samples.emplace_back(), inputs_.Read(model, ""));
     }
     if (!reference_.empty()) {
-      ALLOT_ASSIGN(fix_.reference, ModelArguments{reference_, model_.custom_operators}.Load(log));
+      ALLOT_ASSIGN(fix_.reference,
+                   ModelArguments{reference_, model_.custom_operators, model_.shapes}.Load(log, inputs_));
     }
     ALLOT_ASSIGN(const FixReport report, Fix(model, options, fix_));
 

@@ -120,8 +120,8 @@ Flag Flags::Parsed(const std::string& name, const std::string& what, Parser pars
 
 Result<Command*> ParseArguments(int argc, const char* const* argv, std::span<const std::unique_ptr<Command>> commands) {
   CLI::App app(
-      "Allot runs .tflite models across a simulated NPU, an OpenCL GPU and the CPU, and says why each operator runs "
-      "where it does.",
+      "Allot runs .tflite and .onnx models across a simulated NPU, an OpenCL GPU and the CPU, and says why each "
+      "operator runs where it does.",
       "allot");
   app.set_version_flag("--version", "allot " + std::string(Version()));
   app.footer(

@@ -26,8 +26,8 @@ class Join final : public Command {
   }
 
   Status Execute(const Log& log) override {
-    ALLOT_ASSIGN(const Model first, Model::Load(first_, log));
-    ALLOT_ASSIGN(const Model second, Model::Load(second_, log));
+    ALLOT_ASSIGN(const Model first, ModelArguments{first_}.Load(log));
+    ALLOT_ASSIGN(const Model second, ModelArguments{second_}.Load(log));
     ALLOT_ASSIGN(const Model joined, JoinModels(first, second, mode_, outputs_));
     ModelFiles files({first_, second_});
     ALLOT_TRY(files.Add(output_, joined));

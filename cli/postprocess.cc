@@ -30,7 +30,7 @@ class Postprocess final : public Command {
     config.builtins_only |= builtins_only_;
     std::optional<Model> backbone;
     if (!backbone_.empty()) {
-      ALLOT_ASSIGN(backbone, Model::Load(backbone_, log));
+      ALLOT_ASSIGN(backbone, ModelArguments{backbone_}.Load(log));
     }
     ALLOT_ASSIGN(const Model model,
                  join_ ? AttachTail(*backbone, config, log) : BuildTail(config, backbone ? &*backbone : nullptr, log));

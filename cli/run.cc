@@ -50,7 +50,7 @@ class Run final : public Command {
 
   Status Execute(const Log& log) override {
     ALLOT_ASSIGN(const Options options, placement_.Resolve(log));
-    ALLOT_ASSIGN(const Model model, LoadModel(log));
+    ALLOT_ASSIGN(const Model model, LoadWithTail(log));
     ALLOT_ASSIGN(const std::vector<LoadedInput> inputs, inputs_.Read(model, options.signature));
     const LoadedInput* main_input = MainInput(inputs);
     ALLOT_REQUIRE(draw_.empty() || (main_input && main_input->picture), kInvalidInput,
@@ -80,9 +80,9 @@ class Run final : public Command {
   }
 
  private:
-  Result<Model> LoadModel(const Log& log) const {
+  Result<Model> LoadWithTail(const Log& log) const {
     ALLOT_REQUIRE(recipe_ || (!iou_ && !pixel_boxes_), kInvalidArgument, "--iou and --pixel-boxes need --detect");
-    ALLOT_ASSIGN(Model model, model_.Load(log));
+    ALLOT_ASSIGN(Model model, model_.Load(log, inputs_));
     if (!recipe_) return model;
     TailConfig tail = {.recipe = *recipe_,
                        .pixel_boxes = pixel_boxes_,

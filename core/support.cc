@@ -66,7 +66,10 @@ Verdict SupportTable::Judge(const NodeView& node, bool allow_fp16) const {
     refuse(rule_id::kOperator, opaque.reason, opaque.remedy);
     return verdict;
   }
-  const auto entry = operators.find(node.type());
+  // What a vendor says of a whole ONNX operator holds for each of its nodes.
+  auto entry = device == Device::kNpu && !node.node().adapts_layout ? operators.find("onnx::" + node.node().onnx_type)
+                                                                    : operators.end();
+  if (entry == operators.end()) entry = operators.find(node.type());
   if (entry == operators.end()) {
     refuse(
         rule_id::kOperator, "no such operator",

@@ -19,6 +19,7 @@ allot_component(allot_edit IN allot_tools LINKS tomlplusplus::tomlplusplus SOURC
   fix/rewrites/constant_gather.cc
   fix/rewrites/depth_multiplier.cc
   fix/rewrites/division.cc
+  fix/rewrites/element_gather.cc
   fix/rewrites/flat_gather.cc
   fix/rewrites/float_tail.cc
   fix/rewrites/integer_kernel.cc
@@ -37,6 +38,7 @@ allot_component(allot_edit IN allot_tools LINKS tomlplusplus::tomlplusplus SOURC
   fix/rewrites/transpose_parts.cc
   fix/search.cc
   graphs.cc
-  join.cc)
+  join.cc
+  load.cc)
 # Nothing in it is hot, and it is slow to optimize.
 target_compile_options(allot_edit PRIVATE -O1)

@@ -15,6 +15,7 @@
 #include "core/text.h"
 #include "core/validate.h"
 #include "edit/editor.h"
+#include "formats/onnx/reader.h"
 #include "formats/tflite/reader.h"
 #include "formats/tflite/writer.h"
 
@@ -48,6 +49,12 @@ void FollowInterface(std::vector<StoredSignature::Binding>& bindings, const Grap
     if (std::ranges::count(bindings, tensor, &StoredSignature::Binding::tensor) == 0)
       bindings.push_back({ClaimName(graph.tensors[tensor].name, names), tensor});
   }
+}
+
+Result<std::vector<std::byte>> Encode(const Module& module) {
+  if (module.operator_set != "onnx") return tflite::Write(module);
+  ALLOT_ASSIGN(const Module expanded, onnx::ExpandForTflite(module));
+  return tflite::Write(expanded);
 }
 
 void DropUncalledGraphs(Module& module) {
@@ -216,7 +223,7 @@ Result<Model> Seal(Module module) {
     FollowInterface(signature.outputs, module.graphs[0], module.graphs[0].outputs);
   }
   DropUncalledGraphs(module);
-  ALLOT_ASSIGN(const std::vector<std::byte> contents, tflite::Write(module));
+  ALLOT_ASSIGN(const std::vector<std::byte> contents, Encode(module));
   ALLOT_ASSIGN(const Bytes file, Bytes::CopyOf(contents));
   ALLOT_ASSIGN(Module sealed, tflite::Read(file, module.registry));
   return Model(std::move(sealed));
@@ -225,13 +232,14 @@ Result<Model> Seal(Module module) {
 }  // namespace edit
 
 Result<std::vector<std::byte>> EncodeModel(const Model& model) {
-  return Guarded([&] { return tflite::Write(model.module()); });
+  return Guarded([&] { return edit::Encode(model.module()); });
 }
 
 Result<Model> SimplifyModel(const Model& model, const Options& options) {
   return Guarded([&]() -> Result<Model> {
     ALLOT_TRY(model.FindSignature(options.signature));
-    Module module = model.module();
+    ALLOT_ASSIGN(const Model shaped, model.ForShapes(options.input_shapes));
+    Module module = shaped.module();
     const auto chosen = std::ranges::find(module.signatures, options.signature, &StoredSignature::key);
     const bool by_signature = !options.signature.empty();
     const int index = by_signature ? chosen->graph : 0;

@@ -38,4 +38,5 @@ target_compile_options(allot_writer PRIVATE -O1)
 add_dependencies(allot_writer allot_formats) # For the generated schema.
 
 add_subdirectory(media)
+add_subdirectory(onnx)
 add_subdirectory(rknn)

@@ -45,7 +45,8 @@ std::string DescribeFile(std::span<const std::byte> contents) {
   }
   if (head.size() < 8) return fmt::format("it is too short, at {}", Counted(head.size(), "byte"));
   // A ModelProto starts with its IR version, which is field 1, and goes on with a later field.
-  if (head[0] == 0x08 && head[1] > 0 && head[1] < 32) return "it looks like an ONNX model; convert it to .tflite";
+  if (head[0] == 0x08 && head[1] > 0 && head[1] < 32)
+    return "it looks like an ONNX model; use LoadModel of allot_tools, or `allot convert`";
   return "it lacks the identifier TFL3";
 }
 

@@ -10,6 +10,7 @@
 #endif
 
 #include "allot/tools/bench.h"
+#include "allot/tools/load.h"
 #include "analysis/bench/peak_memory.h"
 #include "core/error.h"
 #include "core/guard.h"
@@ -64,7 +65,7 @@ Status PrintStart(const std::string& path, int threads, std::span<const std::str
   std::array<double, 2> multiply_adds = {};
   const auto start_and_run = [&]() -> Status {
     const double start = NowUs();
-    ALLOT_ASSIGN(const Model model, Model::Load(path));
+    ALLOT_ASSIGN(const Model model, LoadModel(path));
     ALLOT_ASSIGN(
         Session session,
         CreateSession(model, {.delegates = {"cpu"}, .policy = Policy::kCost, .tuning = "none", .threads = threads},

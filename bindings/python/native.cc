@@ -14,6 +14,7 @@
 #include "allot/allot.h"
 #include "allot/tools/compare.h"
 #include "allot/tools/diagnosis.h"
+#include "allot/tools/load.h"
 #include "allot/tools/report.h"
 
 namespace nb = nanobind;
@@ -147,11 +148,11 @@ std::vector<LoadedInput> InputsOf(const Model& model, const Options& options, co
 
 void DefineModel(nb::module_& module) {
   nb::class_<Model>(module, "Model")
-      .def_static("load", [](const nb::bytes& path) { return ValueOf(Model::Load({path.c_str(), path.size()})); })
-      .def_static("from_bytes",
-                  [](const nb::bytes& file) {
-                    return ValueOf(Model::FromBytes(std::as_bytes(std::span(file.c_str(), file.size()))));
-                  })
+      .def_static("load",
+                  [](const nb::bytes& path) { return ValueOf(LoadModel(std::string(path.c_str(), path.size()))); })
+      .def_static(
+          "from_bytes",
+          [](const nb::bytes& file) { return ValueOf(LoadModel(std::as_bytes(std::span(file.c_str(), file.size())))); })
       .def("tensors", [](const Model& model) { return DescribeAll(model.tensors()); })
       .def("input_indices",
            [](const Model& model) { return std::vector(model.input_indices().begin(), model.input_indices().end()); })

@@ -128,6 +128,11 @@ Result<std::shared_ptr<const Profile>> LoadProfile(const std::string& name_or_pa
   ALLOT_ASSIGN(const toml::table document, LoadProfileDocument(name_or_path));
   std::set<std::string> known(OperatorNames().begin(), OperatorNames().end());
   for (const auto& [type, op] : registry.operators()) known.insert(type);
+  for (const char* type : {
+#include "core/onnx_names.inc"
+       }) {
+    known.insert(std::string("onnx::") + type);
+  }
   const std::vector<std::string> types(known.begin(), known.end());
 
   Status status;

@@ -10,6 +10,7 @@ Rewrite ChannelPadding();
 Rewrite ConstantGather();
 Rewrite DepthMultiplier();
 Rewrite Division();
+Rewrite ElementGather();
 Rewrite FlatGather();
 Rewrite FloatTailRewrite();
 Rewrite IntegerKernel();

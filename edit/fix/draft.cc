@@ -94,7 +94,7 @@ Model Draft::AsModel() const {
   main.source_operators.clear();
   for (Node& node : main.nodes) {
     node.sources = {static_cast<int>(main.source_operators.size())};
-    main.source_operators.push_back({std::string(NodeView(main, node).type()), node.name});
+    main.source_operators.push_back({std::string(NodeView(main, node).spoken_type()), node.name});
   }
   for (Tensor& tensor : main.tensors) tensor.dynamic = false;
   return Model(std::move(module));

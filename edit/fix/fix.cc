@@ -206,7 +206,11 @@ Status MarkFixable(const Model& model, Diagnosis& diagnosis) {
     const auto node_at = [&](const Cause::Site& site) -> const Node* {
       const std::vector<int>& sources = site.where.NodeIn(plan).operators;
       if (!site.where.path.empty() || sources.empty()) return nullptr;
-      const auto node = std::ranges::find(draft.graph().nodes, std::vector{sources.back()}, &Node::sources);
+      const auto node = std::ranges::find_if(draft.graph().nodes, [&](const Node& each) {
+        // An ONNX operator may have several nodes.
+        return each.sources == std::vector{sources.back()} &&
+               (each.onnx_type.empty() || each.outputs == site.where.NodeIn(plan).outputs);
+      });
       return node == draft.graph().nodes.end() ? nullptr : &*node;
     };
     auto refused = std::make_shared<std::set<std::string>>();

@@ -32,7 +32,10 @@ Result<Builtin> CodeOf(const NodeView& node) {
   if (node.def().custom) return Builtin::CUSTOM;
   const auto* code =
       std::ranges::find_if(EnumValuesBuiltin(), [&](Builtin b) { return EnumNameBuiltin(b) == node.type(); });
-  ALLOT_REQUIRE(code != std::end(EnumValuesBuiltin()), kUnsupported, "a .tflite file has no such operator");
+  ALLOT_REQUIRE(code != std::end(EnumValuesBuiltin()), kUnsupported, "{}",
+                node.type().starts_with("onnx::")
+                    ? "a .tflite file cannot hold it, since its shapes depend on data; leave it out with `allot cut`"
+                    : "a .tflite file has no such operator");
   return *code;
 }
 

@@ -116,7 +116,7 @@ class Matcher {
 }  // namespace
 
 StageMatches MatchNormalization(const Graph& graph, Chain nodes, int input) {
-  constexpr size_t kLongest = 9;
+  constexpr size_t kLongest = 10;
   const std::string& first = nodes[0]->op->def.name;
   if (first != "MEAN" && first != "SQUARE" && first != "MUL") return {};
   for (size_t count = std::min(kLongest, nodes.size()); count > 1; --count) {

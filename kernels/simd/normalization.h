@@ -1,4 +1,4 @@
-// Layer and RMS normalization along the last axis, which files spell out in up to nine operators.
+// Layer and RMS normalization along the last axis, which files spell out in up to ten operators.
 #pragma once
 
 #include "kernels/simd/epilogue.h"

@@ -192,17 +192,19 @@ TEST(SimdChains, SqueezeAndExcite) {
         GraphBuilder b;
         const int expanded =
             b.Layer("CONV_2D", b.Input(Spanning(type, 2), shape), {wide, 1, 1, shape[3]}, ops::ConvAttrs{});
-        const int x = Swish(b, b.Layer("DEPTHWISE_CONV_2D", expanded, {1, 3, 3, wide}, ops::ConvAttrs{}));
+        const int x = b.Op("HARD_SWISH", {b.Layer("DEPTHWISE_CONV_2D", expanded, {1, 3, 3, wide}, ops::ConvAttrs{})});
         const int pooled = b.Op("MEAN", {x, b.Ints({1, 2})}, Spanning(type, 4), ops::ReduceAttrs{});
         const int pixel = b.Op("RESHAPE", {pooled, b.Ints({-1, 1, 1, static_cast<double>(wide)})}, ops::ReshapeAttrs{});
-        const int squeezed = Swish(b, b.Layer("CONV_2D", pixel, {6, 1, 1, wide}, ops::ConvAttrs{}));
+        const int squeezed = b.Op("HARD_SWISH", {b.Layer("CONV_2D", pixel, {6, 1, 1, wide}, ops::ConvAttrs{})});
         const int gate =
             b.Op("LOGISTIC", {b.Layer("CONV_2D", squeezed, {wide, 1, 1, 6}, ops::ConvAttrs{})}, Spanning(type, 1));
         const int gated = b.Op("MUL", {x, gate}, ops::ArithmeticAttrs{});
         const bool projects = shape[1] > 7;
-        if (projects) b.Layer("CONV_2D", gated, {8, 1, 1, wide}, ops::ConvAttrs{});
-        // An expansion joins in only if its channels fill whole vectors.
-        ExpectResultsOfItsNodes(b.Build(), 10 + (projects ? 1 : 0) + (wide % 8 == 0 ? 1 : 0));
+        const int last = projects ? b.Layer("CONV_2D", gated, {8, 1, 1, wide}, ops::ConvAttrs{}) : gated;
+        // An expansion joins in if its channels fill whole vectors, and nothing else reads it.
+        const bool expands = wide == 72;
+        ExpectResultsOfItsNodes(expands ? b.Build() : b.Build({last, expanded}),
+                                8 + (projects ? 1 : 0) + (expands ? 1 : 0));
       }
     }
   }
