@@ -33,13 +33,13 @@ class Ops final : public Command {
     ALLOT_ASSIGN(std::vector<DelegateSupportInfo> tables, DescribeSupport(options));
     if (!type_.empty()) {
       std::vector<std::string> all_types;
-      for (const OperatorSupportInfo& op : tables.back().operators) all_types.push_back(op.type);
       for (DelegateSupportInfo& table : tables) {
+        for (const OperatorSupportInfo& op : table.operators) all_types.push_back(op.type);
         std::erase_if(table.operators,
                       [&](const OperatorSupportInfo& op) { return ToLower(op.type) != ToLower(type_); });
       }
-      ALLOT_REQUIRE(!tables.back().operators.empty(), kUnsupported, "Allot has no operator '{}'{}", type_,
-                    Suggestion(type_, all_types));
+      ALLOT_REQUIRE(std::ranges::count(all_types, ToLower(type_), ToLower) != 0, kUnsupported,
+                    "Allot has no operator '{}'{}", type_, Suggestion(type_, all_types));
     }
     if (markdown_) return Print(SupportMarkdown(tables));
     return Print(json_ ? SupportJson(tables) : SupportText(tables, !type_.empty()));

@@ -33,7 +33,7 @@ Rule MaxRank(int limit) {
           [limit](const NodeView& node) -> Violation {
             const Tensor* found = FindTensor(node, [&](const Tensor& tensor) { return tensor.rank() > limit; });
             if (!found) return {};
-            return fmt::format("is {} in {}", found->rank(), ToString(found->shape));
+            return fmt::format("is {} in {}", found->rank(), ToString(found->AsInFile().shape));
           }};
 }
 
@@ -44,7 +44,7 @@ Rule NoEmptyTensor() {
               return tensor.element_count() == 0 && !(tensor.constant && tensor.type == DataType::kInt32);
             });
             if (!found) return {};
-            return fmt::format("one is {}", ToString(found->shape));
+            return fmt::format("one is {}", ToString(found->AsInFile().shape));
           }};
 }
 

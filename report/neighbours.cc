@@ -10,9 +10,22 @@
 namespace allot {
 namespace {
 
-std::vector<int> Gather(const std::vector<int>& tensors, const std::vector<std::vector<int>>& nodes_of) {
+// A node that only turns an ONNX file's tensor into another axis order is none of the user's, so this looks past it.
+std::vector<int> Gather(const Plan& plan, int start, std::vector<int> PlannedNode::* side,
+                        const std::vector<std::vector<int>>& nodes_of) {
   std::set<int> nodes;
-  for (const int tensor : tensors) nodes.insert(nodes_of[tensor].begin(), nodes_of[tensor].end());
+  for (std::vector<int> pending = plan.nodes[start].*side; !pending.empty();) {
+    const int tensor = pending.back();
+    pending.pop_back();
+    for (const int index : nodes_of[tensor]) {
+      const PlannedNode& node = plan.nodes[index];
+      if (node.operators.empty() && node.type == "Transpose") {
+        pending.push_back((node.*side)[0]);
+      } else {
+        nodes.insert(index);
+      }
+    }
+  }
   return {nodes.begin(), nodes.end()};
 }
 
@@ -35,8 +48,8 @@ Neighbours::Neighbours(const Plan& plan) : plan_(plan), writers_(plan.tensors.si
   }
 }
 
-std::vector<int> Neighbours::Producers(int node) const { return Gather(plan_.nodes[node].inputs, writers_); }
-std::vector<int> Neighbours::Consumers(int node) const { return Gather(plan_.nodes[node].outputs, readers_); }
+std::vector<int> Neighbours::Producers(int node) const { return Gather(plan_, node, &PlannedNode::inputs, writers_); }
+std::vector<int> Neighbours::Consumers(int node) const { return Gather(plan_, node, &PlannedNode::outputs, readers_); }
 
 std::string DescribeNeighbours(const Plan& plan, std::span<const int> producers, std::span<const int> consumers) {
   return fmt::format("after {}, before {}", List(plan, producers), List(plan, consumers));

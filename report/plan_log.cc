@@ -6,6 +6,7 @@
 #include "core/log.h"
 #include "core/support.h"
 #include "core/text.h"
+#include "report/neighbours.h"
 #include "report/wording.h"
 
 namespace allot {
@@ -24,7 +25,7 @@ struct Warning {
   std::string rules;  // Warnings are alike if place and rules are.
 };
 
-std::optional<Warning> WarningFor(const Plan& plan, const PlannedNode& node) {
+std::optional<Warning> WarningFor(const Plan& plan, const Neighbours& neighbours, const PlannedNode& node) {
   const bool left_plan = plan.policy == "saved" && !node.required_delegate.empty() && !IsWhereRequired(plan, node);
   if (!node.segment || !(LeftAccelerator(plan, node) || RunsThroughFloat(node) || left_plan)) return {};
   const Segment& segment = plan.segments[*node.segment];
@@ -34,6 +35,13 @@ std::optional<Warning> WarningFor(const Plan& plan, const PlannedNode& node) {
   if (RunsThroughFloat(node)) {
     warning.causes += fmt::format("{}{}: no {} kernel, so it converts to float32 and back [precision.float]",
                                   warning.causes.empty() ? "" : "; ", segment.delegate, Name(node.own_precision));
+  }
+  // An exporter makes such an operator of code that looks nothing like it, so its name alone does not find it.
+  if (plan.operator_set == "onnx" && !node.refusals.empty() && node.refusals[0].rule == rule_id::kOperator) {
+    const int index = static_cast<int>(&node - plan.nodes.data());
+    warning.causes += fmt::format("; input: {}; output: {}; {}", DescribeTensors(plan, node.inputs),
+                                  DescribeTensors(plan, node.outputs),
+                                  DescribeNeighbours(plan, neighbours.Producers(index), neighbours.Consumers(index)));
   }
   for (const Refusal& refusal : node.refusals) warning.rules += refusal.delegate + refusal.rule;
   return warning;
@@ -45,12 +53,13 @@ void Write(const Warning& warning, const Log& log) {
 }
 
 void LogEveryOperator(const Plan& plan, const Log& log) {
+  const Neighbours neighbours(plan);
   for (int index = 0; index < std::ssize(plan.operators); ++index) {
     const PlannedOperator& op = plan.operators[index];
     const PlannedNode* node = op.node ? &plan.nodes[*op.node] : nullptr;
     LogInfo(log, "Mapping op: {} -> {}", NodeLabel(op.type, op.name), node ? DescribePlace(plan, *node) : "folded");
     if (!node || node->operators.front() != index) continue;
-    if (const std::optional<Warning> warning = WarningFor(plan, *node)) Write(*warning, log);
+    if (const std::optional<Warning> warning = WarningFor(plan, neighbours, *node)) Write(*warning, log);
     for (const Refusal& refusal : node->refusals) {
       if (WorthTelling(plan, refusal))
         LogDebug(log, "  {}: {} [{}]; remedy: {}", refusal.delegate, refusal.reason, refusal.rule, refusal.remedy);
@@ -64,9 +73,10 @@ void LogEveryOperator(const Plan& plan, const Log& log) {
 }
 
 void LogWarningsInBrief(const Plan& plan, const Log& log) {
+  const Neighbours neighbours(plan);
   std::vector<Warning> warnings;
   for (const PlannedNode& node : plan.nodes) {
-    if (std::optional<Warning> warning = WarningFor(plan, node)) warnings.push_back(*std::move(warning));
+    if (std::optional<Warning> warning = WarningFor(plan, neighbours, node)) warnings.push_back(*std::move(warning));
   }
   for (auto first = warnings.begin(); first != warnings.end();) {
     const auto end = std::find_if(first, warnings.end(), [&](const Warning& other) {

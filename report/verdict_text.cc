@@ -26,6 +26,7 @@ std::string Headline(const Plan& plan) {
 std::string ModelLine(const Plan& plan) {
   const auto folded = std::ranges::count_if(plan.operators, [](const PlannedOperator& op) { return !op.node; });
   const std::string_view set = plan.operator_set == "builtins" ? "builtin ones only"
+                               : plan.operator_set == "onnx"   ? "from ONNX"
                                : plan.operator_set == "custom" ? "some of them custom"
                                                                : "some of them select-TF";
   return fmt::format("{}, {}{}; an arena of {}", Counted(plan.operators.size(), "operator"), set,

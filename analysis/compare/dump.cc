@@ -70,7 +70,9 @@ class Side {
     const TensorInfo& info = trace_.value(entry.tensor)->info();
     Json json = TensorJson(info);
     json["file"] = path(entry.tensor);
-    json["operator"] = entry.writer ? Json(NodeView(trace_.graph(), *entry.writer).type()) : Json();
+    json["operator"] = entry.writer ? Json(NodeView(trace_.graph(), *entry.writer).spoken_type()) : Json();
+    if (const Shape& axes = trace_.graph().tensors[entry.tensor].file_axes; !std::ranges::is_sorted(axes))
+      json["file_axes"] = axes;
     if (const Quantization& coding = info.quantization; !coding.empty())
       json["quantization"] = {{"scales", coding.scales}, {"zero_points", coding.zero_points}, {"axis", coding.axis}};
     return json;

@@ -24,13 +24,17 @@ std::vector<Share> SharesOf(const Plan& main) {
       Share& share = *std::ranges::find(shares, segment.delegate, &Share::delegate);
       share.estimated_us += OwnUs(plan, segment);
       for (const int node : segment.nodes) {
-        share.operators += std::max<size_t>(plan.nodes[node].operators.size(), 1);
+        // An ONNX operator counts once, with the node that speaks for it.
+        const auto is_spoken_for = [&](int source) { return plan.operators[source].node == node; };
+        const std::vector<int>& sources = plan.nodes[node].operators;
+        share.operators += plan.operator_set == "onnx" ? std::ranges::count_if(sources, is_spoken_for)
+                                                       : std::max<size_t>(sources.size(), 1);
         share.work += plan.nodes[node].operations;
         all_work += plan.nodes[node].operations;
       }
     }
   });
-  std::erase_if(shares, [](const Share& share) { return share.operators == 0; });
+  std::erase_if(shares, [](const Share& share) { return share.operators == 0 && share.work == 0; });
   for (Share& share : shares) share.work = all_work > 0 ? share.work / all_work : 0;
   return shares;
 }

@@ -105,7 +105,9 @@ class Matcher {
     std::vector<Suspect> suspects;
     for (const int index : finder_.Becoming(finding.type)) {
       const std::vector<int>& inputs = plan_.nodes[index].inputs;
-      suspects.push_back({index, inputs.empty() || inputs[0] < 0 ? Shape() : AsNchw(plan_.tensors[inputs[0]].shape)});
+      suspects.push_back({index, inputs.empty() || inputs[0] < 0 ? Shape()
+                                                                 : (plan_.operator_set == "onnx" ? AsItIs : AsNchw)(
+                                                                       plan_.tensors[inputs[0]].shape)});
     }
     std::vector<int> nodes = BestFitting(finding, suspects);
     if (nodes.empty()) return {};

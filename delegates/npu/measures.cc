@@ -39,6 +39,11 @@ Values Padding(const NodeView& node) {
                 : Values();
 }
 
+Values OnnxOverlap(const NodeView& node) {
+  const auto window = node.node().onnx_type.empty() ? std::nullopt : WindowOf(node);
+  return window ? ValuesOf(window->y.span() - window->y.stride, window->x.span() - window->x.stride) : Values();
+}
+
 Values KernelHeight(const NodeView& node) {
   const auto window = WindowOf(node);
   return window ? ValuesOf(window->y.filter) : Values();
@@ -212,6 +217,7 @@ std::span<const Measure> Measures() {
       {"kernel_area", "kernel area", KernelArea},
       {"kernel_height", "kernel height", KernelHeight},
       {"least_dimension", "the least of height, width and channels", LeastDimension},
+      {"onnx_overlap", "the overlap of the windows in an ONNX file", OnnxOverlap},
       {"output_channels", "output channel count", OutputChannels},
       {"output_extent", "output height and width", OutputExtent},
       {"output_rows", "the number of output rows", OutputRows},

@@ -18,7 +18,10 @@ namespace allot::npu {
 namespace {
 
 Violation DescribeAxes(const NodeView& node, const std::vector<int>& axes) {
-  return fmt::format("the axes are {} of {}", ToString(Shape(axes.begin(), axes.end())), ToString(node.input().shape));
+  const Tensor& input = node.input();
+  Shape in_file;
+  for (const int axis : axes) in_file.push_back(input.file_axes.empty() ? axis : input.file_axes[axis]);
+  return fmt::format("the axes are {} of {}", ToString(in_file), ToString(input.AsInFile().shape));
 }
 
 Rule SpatialReduction() {
@@ -46,7 +49,8 @@ Rule ChannelBroadcast() {
             if (node.output_count() == 0) return {};
             for (const Tensor* tensor : DataTensors(node)) {
               if (!IsPerChannel(*tensor) && tensor->element_count() != node.output().element_count())
-                return fmt::format("{} becomes {}", ToString(tensor->shape), ToString(node.output().shape));
+                return fmt::format("{} becomes {}", ToString(tensor->AsInFile().shape),
+                                   ToString(node.output().AsInFile().shape));
             }
             return {};
           }};
@@ -59,7 +63,7 @@ Rule PerChannelConstant() {
           .check = [](const NodeView& node) -> Violation {
             if (!node.has_input(Position) || !node.input(Position).constant || IsPerChannel(node.input(Position)))
               return {};
-            return "is " + ToString(node.input(Position).shape);
+            return "is " + ToString(node.input(Position).AsInFile().shape);
           }};
 }
 

@@ -1,5 +1,7 @@
 // Builtins for the operators that only ONNX has.
 
+#include <algorithm>
+
 #include "core/ops/elements.h"
 #include "core/ops/gather.h"
 #include "core/ops/recurrence.h"
@@ -93,6 +95,26 @@ Values Expansion(Builder& builder, const Node& node) {
   return {GatherElements(in[0], in[1], std::any_cast<ops::ElementsAttrs>(node.attributes).axis)};
 }
 
+// A cut may have made inner tensors the graph's ends, where they get the file's axis order back.
+void RestoreAxes(Graph& graph, const Registry& registry) {
+  for (const bool is_input : {true, false}) {
+    for (int& end : is_input ? graph.inputs : graph.outputs) {
+      const Shape axes = graph.tensors[end].file_axes;
+      if (std::ranges::is_sorted(axes)) continue;
+      Shape back(axes.size());
+      for (size_t axis = 0; axis < axes.size(); ++axis) back[axes[axis]] = static_cast<int64_t>(axis);
+      const int list = Take(AddIntegerList(graph, is_input ? axes : back));
+      const int inner = std::exchange(end, static_cast<int>(graph.tensors.size()));
+      graph.tensors.push_back({graph.tensors[inner].AsInFile()});
+      const Node turn = {registry.Find("TRANSPOSE"),
+                         graph.tensors[inner].name += "/layout",
+                         {is_input ? end : inner, list},
+                         {is_input ? inner : end}};
+      graph.nodes.insert(is_input ? graph.nodes.begin() : graph.nodes.end(), turn);
+    }
+  }
+}
+
 }  // namespace
 
 Result<Module> ExpandForTflite(Module module) {
@@ -120,6 +142,7 @@ Result<Module> ExpandForTflite(Module module) {
       graph = std::move(builder.graph);
       RemoveDeadNodes(graph);
     }
+    RestoreAxes(module.graphs[0], *module.registry);
     return std::move(module);
   });
 }
