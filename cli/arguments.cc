@@ -42,6 +42,11 @@ Status ParseSeed(const std::string& text, uint64_t& seed) {
 }  // namespace
 
 Flag ModelArguments::Declare(Flags& flags) {
+  DeclareOptions(flags);
+  return flags.Text("MODEL", "", path, "A .tflite or .onnx file");
+}
+
+void ModelArguments::DeclareOptions(Flags& flags) {
   flags.Texts("--custom-ops", "FILE", custom_operators, "A shared library with custom operators");
   flags
       .Parsed(
@@ -49,7 +54,6 @@ Flag ModelArguments::Declare(Flags& flags) {
           [this](const std::string& text) { return ParseShape(text, shapes.emplace_back()); },
           "The shape of an input that the model leaves open")
       .Repeatable();
-  return flags.Text("MODEL", "", path, "A .tflite or .onnx file");
 }
 
 Result<Model> ModelArguments::Load(const Log& log) const {

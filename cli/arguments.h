@@ -22,6 +22,8 @@ struct ModelArguments {
 
   // Returns the positional argument, for the commands that cannot do without it.
   Flag Declare(Flags& flags);
+  // Without the positional argument.
+  void DeclareOptions(Flags& flags);
   // An ONNX model must have its shapes, from the file or from --shape.
   Result<Model> Load(const Log& log) const;
   // Or else from the inputs that are given, whose shapes it then gets.

@@ -20,7 +20,7 @@ class EvalCommand final : public Command {
 
   void Declare(Flags& flags) override {
     flags.Texts("MODEL", "", paths_, "The models. The others are held against the first").Many().Required();
-    flags.Texts("--custom-ops", "FILE", loader_.custom_operators, "A shared library with custom operators");
+    loader_.DeclareOptions(flags);
     flags.Group("Data");
     flags.Text("--data", "DIR|FILE", eval_.data, "Class folders, pictures with YOLO or COCO labels or none, or a list")
         .Required();

@@ -14,3 +14,4 @@ allot_test(compare LINKS allot_tools nlohmann_json::nlohmann_json SOURCES
   compare_test.cc
   difference_test.cc)
 allot_test(diagnosis SOURCES diagnosis_test.cc LINKS allot_tools)
+allot_test(average_precision SOURCES average_precision_test.cc LINKS allot_tools)
