@@ -43,7 +43,8 @@ void AveragePrecision::Add(std::span<const Detection> found, std::span<const Obj
   std::map<int64_t, int> counts;
   for (const Detection& detection : found) {
     if (++counts[detection.what.index] > kMostDetections) continue;
-    Outcome outcome = {detection.what.score};
+    std::vector<Outcome>& outcomes = categories_[detection.what.index].outcomes;
+    Outcome outcome = {detection.what.score, static_cast<uint32_t>(outcomes.size())};
     for (int threshold = 0; threshold < kThresholds; ++threshold) {
       const int match = BestMatch(detection, truth, claimed, threshold);
       if (match < 0) continue;
@@ -51,7 +52,7 @@ void AveragePrecision::Add(std::span<const Detection> found, std::span<const Obj
       claimed[match] |= bit;
       (truth[match].is_crowd ? outcome.ignored : outcome.hits) |= bit;
     }
-    categories_[detection.what.index].outcomes.push_back(outcome);
+    outcomes.push_back(outcome);
   }
 }
 
@@ -80,7 +81,7 @@ std::array<double, AveragePrecision::kThresholds> AveragePrecision::Means() cons
   for (const auto& [index, category] : categories_) {
     if (category.objects == 0) continue;
     std::vector<Outcome> ranked = category.outcomes;
-    std::ranges::stable_sort(ranked, std::greater(), &Outcome::score);
+    std::ranges::sort(ranked, {}, [](const Outcome& outcome) { return std::pair(-outcome.score, outcome.position); });
     for (int i = 0; i < kThresholds; ++i) means[i] += Area(ranked, category.objects, i);
     ++count;
   }

@@ -33,6 +33,7 @@ class AveragePrecision {
  private:
   struct Outcome {
     double score;
+    uint32_t position;  // Breaks ties.
     uint16_t hits = 0;  // A bit for each threshold.
     uint16_t ignored = 0;
   };

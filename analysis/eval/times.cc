@@ -1,5 +1,6 @@
 #include "analysis/eval/times.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "analysis/bench/statistics.h"

@@ -74,10 +74,11 @@ std::optional<std::vector<Detection>> RecognizeDetections(std::span<const Tensor
     const double score = detector->scores[row];
     const std::optional<Box> box = BoxInPicture(detector->boxes, row, viewport);
     if (box && std::isfinite(score) && score >= min_score) {
-      detections.push_back({{.index = static_cast<int64_t>(detector->classes[row]), .score = score}, *box});
+      // Ties keep the model's order, on which a mean average precision depends.
+      const ClassScore what = {.index = static_cast<int64_t>(detector->classes[row]), .score = score};
+      detections.insert(std::ranges::upper_bound(detections, what, Outranks, &Detection::what), {what, *box});
     }
   }
-  std::ranges::sort(detections, Outranks, &Detection::what);
   return detections;
 }
 

@@ -76,12 +76,13 @@ Coding As(Coding coding, DataType type) {
   return {type, std::move(coding.quantization)};
 }
 
-Coding Spanning(std::span<const float> values, DataType type) {
+// Zeros fit any scale, and take `neutral_scale`: beside a far coarser operand, LiteRT's sums lose the finer one.
+Coding Spanning(std::span<const float> values, DataType type, float neutral_scale) {
   float low = 0;
   float high = 0;
   for (const float value : values) std::tie(low, high) = std::pair(std::min(low, value), std::max(high, value));
-  if (type == kInt16) return {type, {{high > low ? std::max(-low, high) / 32767 : 1}, {0}}};
-  const float scale = std::isnormal(high / 255 - low / 255) ? high / 255 - low / 255 : 1;
+  if (type == kInt16) return {type, {{high > low ? std::max(-low, high) / 32767 : neutral_scale}, {0}}};
+  const float scale = std::isnormal(high / 255 - low / 255) ? high / 255 - low / 255 : neutral_scale;
   return {type,
           {{scale}, {CodeRange(type).min + static_cast<int32_t>(std::clamp(std::round(-low / scale), 0.0F, 255.0F))}}};
 }
@@ -214,7 +215,8 @@ class Rewriter {
   Result<int> CodesOf(int tensor, DataType type, std::optional<Coding> coding, const Node& reader) {
     if (const Tensor& reals = graph_.tensors[tensor]; reals.constant) {
       ALLOT_ASSIGN(const Bytes values, reals.Values());
-      ALLOT_ASSIGN(Tensor codes, Encode(reals, coding.value_or(Spanning(values.as<float>(), type))));
+      const float result_scale = Wanted(reader.outputs[0]).value_or(Coding()).quantization.scale();
+      ALLOT_ASSIGN(Tensor codes, Encode(reals, coding.value_or(Spanning(values.as<float>(), type, result_scale))));
       return Add(std::move(codes));
     }
     if (!coding) coding = As(*Known(tensor), type);

@@ -1,12 +1,12 @@
 #include "edit/quantize/judge.h"
 
 #include <algorithm>
-#include <set>
 
 #include "allot/tools/difference.h"
 #include "analysis/compare/trace.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "edit/quantize/layout.h"
 
 namespace allot::edit {
 namespace {

@@ -19,6 +19,8 @@ constexpr float kInfinity = INFINITY;
 constexpr float kLargest = 1e8F;
 // As in the audit: a part is starved with this few steps.
 constexpr float kFewSteps = 32;
+// LiteRT's int16 kernel counts every term as at least exp(-10), which over 1000 classes takes 4% off the best one.
+constexpr int64_t kLongestSoftmax = 32;
 
 Range<float> Union(Range<float> a, Range<float> b) { return {std::min(a.min, b.min), std::max(a.max, b.max)}; }
 float Width(Range<float> range) { return range.max - range.min; }
@@ -96,6 +98,8 @@ class Planner {
   bool CanBeInteger(int index) const {
     if (form(index) == kNone || Operands(index).empty()) return false;
     if (form(index) == kLayer && !node(index).input(1).constant) return false;
+    if (type_ == DataType::kInt16 && Is(node(index), "SOFTMAX") && node(index).input().shape.back() > kLongestSoftmax)
+      return false;
     const auto is_codable = [&](int tensor) { return IsCodable(tensor); };
     return std::ranges::all_of(Operands(index), is_codable) && std::ranges::all_of(Results(index), is_codable);
   }

@@ -81,7 +81,7 @@ class Search {
                         return Status();
                       }));
     Nodes order = candidates;
-    std::ranges::stable_sort(order, std::greater(), [&](int node) { return harm[node]; });
+    std::ranges::sort(order, {}, [&](int node) { return std::pair(-harm[node], node); });
     return order;
   }
 

@@ -5,6 +5,7 @@
 #include "allot/tools/edit.h"
 #include "core/error.h"
 #include "core/guard.h"
+#include "core/operator.h"
 #include "core/passes/simplify.h"
 #include "core/text.h"
 #include "edit/graphs.h"
@@ -14,6 +15,8 @@ namespace allot {
 namespace {
 
 using edit::HasIntegerActivations;
+
+constexpr double kAlarmingError = 0.2;
 
 std::string_view Name(QuantizeMode mode) { return kQuantizeModeNames[static_cast<int>(mode)]; }
 
@@ -111,6 +114,12 @@ Result<QuantizeReport> QuantizeUnguarded(const Model& model, const QuantizeOptio
     }
     ALLOT_ASSIGN(report.errors, judge.Measure(spared));
     report.error_samples = judge.sample_count();
+    for (const OutputError& output : report.errors) {
+      if (output.error <= quantize.max_error.value_or(kAlarmingError)) continue;
+      report.warnings.push_back(
+          fmt::format("'{}' is off by {:.0f}% of its peak; --max-error keeps the layers that cause this in float32",
+                      output.name, 100 * output.error));
+    }
   }
 
   ALLOT_ASSIGN(edit::Quantized quantized, recipe.Apply(spared));

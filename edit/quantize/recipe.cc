@@ -165,9 +165,8 @@ Status ApplyIntegers(const Recipe& recipe, const std::vector<bool>& spared, cons
   std::erase_if(floats, [&](int output) { return graph.tensors[output].type != DataType::kFloat32; });
   if (!floats.empty()) {
     result.warnings.push_back(
-        fmt::format("{} would blur what a selection yields, or parts of very different range, so "
-                    "these outputs stay float32: {}",
-                    Name(recipe.options.io_type), ListNames(graph, floats)));
+        "these outputs stay float32, since they follow a selection or join very different ranges: " +
+        ListNames(graph, floats));
   }
   return {};
 }

@@ -37,6 +37,13 @@ int AddDequantized(Graph& graph, const Registry& registry, Tensor stored) {
   return reals;
 }
 
+// Such a kernel takes int8 weights, and rounds its float32 data to 8 bits at each run. A convolution with fewer than
+// four channels reads a raw signal, whose quiet parts that would wipe out. Other layers get a DEQUANTIZE.
+bool SuitsHybridKernel(const NodeView& node) {
+  return Is(node, "FULLY_CONNECTED") || Is(node, "DEPTHWISE_CONV_2D") ||
+         (Is(node, "CONV_2D") && node.input(1).rank() == 4 && node.input(1).shape.back() >= 4);
+}
+
 // None if a value is too large.
 Result<std::optional<Tensor>> AsHalves(Tensor tensor) {
   ALLOT_ASSIGN(const Bytes values, tensor.Values());
@@ -83,10 +90,9 @@ Status MakeDynamicRange(Graph& graph, const Registry& registry, const std::vecto
       ALLOT_TRY(AddEmbedding(graph, registry, std::move(node)));
       continue;
     }
-    // LiteRT's kernels for these take int8 weights beside float32 data. For the other two it dequantizes them once.
-    const bool is_hybrid = Is(view, "CONV_2D") || Is(view, "DEPTHWISE_CONV_2D") || Is(view, "FULLY_CONNECTED");
     const bool is_product = Is(view, "BATCH_MATMUL");
-    if (!is_spared && (is_hybrid || is_product || Is(view, "TRANSPOSE_CONV")) &&
+    const bool is_hybrid = SuitsHybridKernel(view);
+    if (!is_spared && (is_hybrid || is_product || Is(view, "CONV_2D") || Is(view, "TRANSPOSE_CONV")) &&
         IsFloatConstant(view.input(1), kFewestCodes)) {
       const int axis = is_product ? ops::ColumnAxis(view) : OutputChannelAxis(view);
       const auto [entry, is_new] = made.try_emplace({node.inputs[1], is_hybrid ? axis : -1 - axis});

@@ -1,5 +1,7 @@
 #include "allot/tools/quantize.h"
 
+#include <algorithm>
+
 #include "allot/tools/edit.h"
 #include "core/ops/convolution.h"
 #include "core/ops/elementwise.h"
@@ -13,7 +15,6 @@
 namespace allot::test {
 namespace {
 
-using enum DataType;
 using enum QuantizeMode;
 using testing::Contains;
 using testing::ElementsAre;
@@ -73,12 +74,15 @@ class QuantizeTest : public testing::Test {
     std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
     FillRandomly({stack.info, stack.bytes.data()}, random);
     const std::vector<std::byte> file = ValueOf(EncodeNpy(stack.view()));
-    return {.mode = mode, .calibration = folder_.Write("samples.npy", {reinterpret_cast<const char*>(file.data()), file.size()})};
+    return {.mode = mode,
+            .calibration = folder_.Write("samples.npy", {reinterpret_cast<const char*>(file.data()), file.size()})};
   }
 
-  // On an input that the calibration did not see.
+  // As a fraction of the peak, on an input that the calibration did not see.
   static double Difference(const Model& a, const Model& b) {
-    return LargestDifference(RunRandomly(a, On({"none"}))[0], RunRandomly(b, On({"none"}))[0]);
+    const Values expected = RunRandomly(b, On({"none"}))[0];
+    const auto [low, high] = std::ranges::minmax(expected.numbers);
+    return LargestDifference(RunRandomly(a, On({"none"}))[0], expected) / std::max(-low, high);
   }
 
   TemporaryFolder folder_;
@@ -93,18 +97,19 @@ TEST_F(QuantizeTest, EveryModeIsSmallerAndClose) {
     EXPECT_EQ(report.samples, 16);
     EXPECT_GT(report.errors.at(0).error, 0);
     EXPECT_LT(report.errors.at(0).error, bound);
-    EXPECT_LT(Difference(report.model, model), 20 * bound);
+    EXPECT_LT(Difference(report.model, model), bound);
   }
 }
 
 TEST_F(QuantizeTest, FusesAndGivesEachChannelAScale) {
   QuantizeOptions options = Calibrated(kInt8);
-  EXPECT_THAT(Types(ValueOf(Quantize(Network(), options)).model), ElementsAre("QUANTIZE", "CONV_2D", "CONV_2D", "DEQUANTIZE"));
-  options.io_type = kUInt8;
+  EXPECT_THAT(Types(ValueOf(Quantize(Network(), options)).model),
+              ElementsAre("QUANTIZE", "CONV_2D", "CONV_2D", "DEQUANTIZE"));
+  options.io_type = DataType::kUInt8;
   const Model model = ValueOf(Quantize(Network(), options)).model;
   EXPECT_THAT(Types(model), ElementsAre("QUANTIZE", "CONV_2D", "CONV_2D", "QUANTIZE"));
-  EXPECT_EQ(model.inputs()[0].type, kUInt8);
-  EXPECT_EQ(model.outputs()[0].type, kUInt8);
+  EXPECT_EQ(model.inputs()[0].type, DataType::kUInt8);
+  EXPECT_EQ(model.outputs()[0].type, DataType::kUInt8);
   EXPECT_EQ(model.outputs()[0].name, Network().outputs()[0].name);
   const Graph& graph = model.module().graphs[0];
   EXPECT_EQ(NodeView(graph, graph.nodes[1]).input(1).quantization.scales.size(), kDepth);
@@ -124,7 +129,7 @@ TEST_F(QuantizeTest, TheOperandsOfAJoinShareItsScale) {
   const int x = g.Input({}, kInput);
   g.Op("CONCATENATION", {Times(g, Layer(g, x), {3}), Layer(g, x)}, ops::AxisAttrs{3});
   QuantizeOptions options = Calibrated(kInt8);
-  options.io_type = kInt8;
+  options.io_type = DataType::kInt8;
   EXPECT_THAT(Types(ValueOf(Quantize(g.Build(), options)).model), ElementsAre("CONV_2D", "CONV_2D", "CONCATENATION"));
 }
 
@@ -134,7 +139,7 @@ TEST_F(QuantizeTest, ScoresSurviveBesideBoxes) {
   EXPECT_THAT(joined.kept.at(0).label, HasSubstr("CONCATENATION"));
   EXPECT_LT(joined.errors.at(0).error, 0.03);
 
-  options.io_type = kInt8;
+  options.io_type = DataType::kInt8;
   const QuantizeReport split = ValueOf(Quantize(Head(), options));
   ASSERT_EQ(split.model.outputs().size(), 2);
   EXPECT_EQ(split.model.outputs()[1].quantization.scale(), 1.0F / 256);
@@ -144,12 +149,21 @@ TEST_F(QuantizeTest, ScoresSurviveBesideBoxes) {
 
 TEST_F(QuantizeTest, QuantizesAnEmbeddingTable) {
   GraphBuilder g;
-  g.Op("GATHER", {g.RandomConstant({}, {256, kDepth}), g.Input({kInt32}, {1, 5})}, ops::GatherAttrs());
+  g.Op("GATHER", {g.RandomConstant({}, {256, kDepth}), g.Input({DataType::kInt32}, {1, 5})}, ops::GatherAttrs());
   for (const QuantizeMode mode : {kInt8, kDynamicRange}) {
-    const QuantizeReport report = ValueOf(Quantize(g.Build(), Calibrated(mode, {.type = kInt32, .shape = {1, 5}})));
+    const QuantizeReport report =
+        ValueOf(Quantize(g.Build(), Calibrated(mode, {.type = DataType::kInt32, .shape = {1, 5}})));
     EXPECT_LT(report.bytes, 2 * 256 * kDepth);
     EXPECT_LT(Difference(report.model, g.Build()), 0.01);
   }
+}
+
+TEST_F(QuantizeTest, AZeroOperandIsNoCoarserThanTheResult) {
+  GraphBuilder g;
+  g.Op("SUB", {g.Constant({}, {}, {0}), Layer(g, g.Input({}, kInput))}, ops::ArithmeticAttrs());
+  const Model model = ValueOf(Quantize(g.Build(), Calibrated(kInt16x8))).model;
+  const NodeView difference(model.module().graphs[0], model.module().graphs[0].nodes.at(2));
+  EXPECT_EQ(difference.input(0).quantization.scale(), difference.output().quantization.scale());
 }
 
 TEST_F(QuantizeTest, KeepsWhatMatchesInFloat) {
@@ -178,7 +192,7 @@ TEST_F(QuantizeTest, MaxErrorSparesOnlyTheHarmfulLayers) {
 
 TEST_F(QuantizeTest, RefusesWhatCannotWork) {
   EXPECT_TRUE(FailsWith(Quantize(Network(), {}), "needs --calibration"));
-  EXPECT_TRUE(FailsWith(Quantize(Network(), {kFp16, kInt8}), "does not go with fp16"));
+  EXPECT_TRUE(FailsWith(Quantize(Network(), {kFp16, DataType::kInt8}), "does not go with fp16"));
   const Model quantized = ValueOf(Quantize(Network(), Calibrated(kInt8))).model;
   EXPECT_TRUE(FailsWith(Quantize(quantized, {kFp16}), "quantized already"));
 }
@@ -187,7 +201,8 @@ TEST(AssumeQuantized, PlacesEveryOperatorOfTheFileOnTheNpu) {
   const Plan plan = ValueOf(Explain(ValueOf(AssumeQuantized(Network(), kInt8)), {.npu = "rk3588"}));
   EXPECT_THAT(SegmentDelegates(plan), ElementsAre("npu"));
   ASSERT_EQ(plan.operators.size(), 5);
-  for (const PlannedOperator& op : plan.operators) EXPECT_EQ(plan.nodes.at(op.node.value()).precision, Precision::kInt8);
+  for (const PlannedOperator& op : plan.operators)
+    EXPECT_EQ(plan.nodes.at(op.node.value()).precision, Precision::kInt8);
   EXPECT_THAT(SegmentDelegates(ValueOf(Explain(Network(), {.npu = "rk3588"}))), Not(Contains("npu")));
 }
 
