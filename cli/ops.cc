@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "allot/tools/report.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
