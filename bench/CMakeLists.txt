@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(allot_benchmarks kernels.cc main.cc models.cc placement.cc suppression.cc)
+add_executable(allot_benchmarks kernels.cc layers.cc main.cc models.cc placement.cc suppression.cc)
 target_link_libraries(allot_benchmarks PRIVATE allot_tools allot_test_support benchmark::benchmark)
 
 add_executable(allot_calibrate calibrate.cc)

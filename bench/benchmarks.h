@@ -8,7 +8,7 @@
 
 namespace allot::bench {
 
-// Single operators at shapes from real networks, on each delegate.
+// Single operators on each delegate, and the margin of simd over XNNPACK.
 void RegisterKernels();
 // The cost policy's speed, and its distance from the optimum.
 void RegisterPlacement();

@@ -10,6 +10,7 @@
 
 #include "core/error.h"
 #include "core/guard.h"
+#include "formats/onnx/reader.h"
 
 namespace allot {
 namespace {
@@ -39,6 +40,15 @@ bool HoldsModel(const std::string& path) {
   return StartsModel(std::as_bytes(std::span(start)));
 }
 
+// An ONNX model may keep its weights in other files.
+bool IsOrBelongsTo(const std::string& path, const std::string& input) {
+  std::error_code error;
+  const auto is_path = [&](const std::string& other) { return fs::equivalent(other, path, error); };
+  return fs::exists(path, error) &&
+         (is_path(input) ||
+          std::ranges::any_of(onnx::DataFilesOf(input).value_or(std::vector<std::string>()), is_path));
+}
+
 }  // namespace
 
 OutputFiles::~OutputFiles() {
@@ -53,13 +63,14 @@ Status OutputFiles::Add(const std::string& path, std::span<const std::byte> cont
     ALLOT_REQUIRE(!fs::exists(existing) || fs::is_regular_file(existing), kIo,
                   "cannot write '{}': it exists and is not a regular file", path);
     ALLOT_REQUIRE(path != "-", kInvalidArgument, "'-' does not stand for standard output; name a file");
-    const auto is_target = [&](const std::string& input) { return fs::equivalent(input, path, error); };
+    const auto is_target = [&](const std::string& input) { return IsOrBelongsTo(path, input); };
+
     ALLOT_REQUIRE(std::ranges::none_of(inputs_, is_target), kInvalidInput,
                   "'{}' would overwrite an input of this command; choose another name", path);
     const auto is_same = [&](const Pending& other) { return Resolved(other.destination) == Resolved(path); };
     ALLOT_REQUIRE(std::ranges::none_of(pending_, is_same), kInvalidArgument,
                   "two outputs would both be written to '{}'", path);
-    ALLOT_REQUIRE(StartsModel(contents) || !HoldsModel(path), kIo,
+    ALLOT_REQUIRE((StartsModel(contents) || !HoldsModel(path)) && !onnx::DataFilesOf(path), kIo,
                   "cannot write '{}': it is a model, which would be lost", path);
     const fs::path folder = fs::path(path).parent_path();
     if (!folder.empty() && !fs::create_directories(folder, error) && error) return CannotWrite(path, error);

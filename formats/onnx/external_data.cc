@@ -60,4 +60,11 @@ Result<Bytes> ExternalData::Read(const std::map<std::string, std::string>& entri
   return file.Share(file.span().subspan(offset, length));
 }
 
+std::vector<std::string> ExternalData::locations() const {
+  std::vector<std::string> names;
+  names.reserve(files_.size());
+  for (const auto& [location, contents] : files_) names.push_back(location);
+  return names;
+}
+
 }  // namespace allot::onnx

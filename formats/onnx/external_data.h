@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/bytes.h"
 
@@ -15,6 +16,8 @@ class ExternalData {
 
   // The bytes that a tensor's "location", "offset" and "length" name.
   Result<Bytes> Read(const std::map<std::string, std::string>& entries);
+  // The files that were read.
+  std::vector<std::string> locations() const;
 
  private:
   std::optional<std::string> folder_;

@@ -146,6 +146,8 @@ class Parser {
       }
     }
     Require(has_graph, "it has no graph, so it is truncated or no ONNX model");
+    model.data_files = external_.locations();
+
     return model;
   }
 

@@ -72,6 +72,7 @@ struct ModelProto {
   int64_t opset = 0;                                                       // Of the default domain.
   std::map<std::pair<std::string, std::string>, FunctionProto> functions;  // By type and overload.
   std::map<std::string, Bytes> metadata;
+  std::vector<std::string> data_files;  // Those of its external data, relative to its folder.
 };
 
 // External data is looked for in `folder`. Without one, a model that has any is an error.

@@ -1,12 +1,14 @@
 #include "formats/onnx/reader.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "core/ops/opaque.h"
 #include "core/ops/reshape.h"
 #include "core/text.h"
 #include "core/validate.h"
+#include "formats/file.h"
 #include "formats/onnx/deferred.h"
 #include "formats/onnx/importer.h"
 #include "formats/onnx/patterns.h"
@@ -101,6 +103,18 @@ bool Recognizes(std::span<const std::byte> file) {
   // Writers put the IR version first: field 1, with a small number. A FlatBuffer has its identifier after four bytes.
   const std::string_view head(reinterpret_cast<const char*>(file.data()), std::min<size_t>(file.size(), 8));
   return head.size() == 8 && head[0] == 0x08 && head[1] > 0 && head[1] < 32 && head[2] != 0 && !head.ends_with("TFL3");
+}
+
+std::optional<std::vector<std::string>> DataFilesOf(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
+  const Result<Bytes> file = MapFile(path);
+  if (!file.ok() || !Recognizes(file->span())) return std::nullopt;
+  const std::filesystem::path folder = std::filesystem::absolute(path, error).parent_path();
+  Result<ModelProto> model = Parse(*file, folder.string());
+  if (!model.ok()) return std::nullopt;
+  for (std::string& location : model->data_files) location = (folder / location).string();
+  return std::move(model->data_files);
 }
 
 Result<Reader> Reader::Open(const Bytes& file, const std::optional<std::string>& folder,

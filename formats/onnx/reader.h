@@ -12,6 +12,9 @@ namespace allot::onnx {
 // Whether the bytes begin as a ModelProto does.
 bool Recognizes(std::span<const std::byte> file);
 
+// If the file is an ONNX model, the paths of its external data.
+std::optional<std::vector<std::string>> DataFilesOf(const std::string& path);
+
 class Reader {
  public:
   // External data is looked for in `folder`, if there is one.

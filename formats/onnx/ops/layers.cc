@@ -21,23 +21,36 @@ Shape FilterOf(const Value& weights) {
 }
 
 Value Convolve3d(const Call& call, const Window& window) {
-  if (window.axes.size() > 3 || call.Int("group", 1) != 1)
-    Refuse("it has more than three dimensions, or three and groups");
+  if (window.axes.size() > 3) Refuse("it has more than three dimensions");
+
   ops::Conv3dAttrs attrs = {Padding::kValid};
   for (size_t i = 0; i < 3; ++i) {
     attrs.stride[i] = window.axes[i].stride;
     attrs.dilation[i] = window.axes[i].dilation;
   }
   const Value x = Pad(call.in().In(ChannelsLast(5)), window.Margins());
-  return Apply("CONV_3D", {x, call.in(1).In({2, 3, 4, 1, 0}), BiasOf(call, call.in(1).size(0))}, attrs);
+  const Value weights = call.in(1);
+  const Value bias = BiasOf(call, weights.size(0));
+  const int64_t groups = call.Int("group", 1);
+  Require(weights.size(0) % groups == 0, "{} groups do not fit the weights {}", groups, ToString(weights.shape()));
+  const int64_t inputs = weights.size(1);
+  const int64_t outputs = weights.size(0) / groups;
+  Values parts;
+  for (int64_t group = 0; group < groups; ++group) {
+    const Value filter = Slice(weights, 0, group * outputs, outputs).In({2, 3, 4, 1, 0});
+    parts.push_back(Apply(
+        "CONV_3D", {Slice(x, 1, group * inputs, inputs), filter, Slice(bias, 0, group * outputs, outputs)}, attrs));
+  }
+  return Concat(parts, 1);
 }
 
 Results Convolve(const Call& call) {
   const Window window = WithHeight(Window::Of(call, call.in().shape(), FilterOf(call.in(1))));
   const Shape filter = call.in(1).shape();
   const int64_t groups = call.Int("group", 1);
-  Require(call.in().size(1) == groups * filter[1], "the input has {} channels, but {} groups of the weights {} take {}",
-          call.in().size(1), groups, ToString(filter), groups * filter[1]);
+  Require(groups > 0 && call.in().size(1) == groups * filter[1],
+          "the input has {} channels, but {} groups of the weights {} take {}", call.in().size(1), groups,
+          ToString(filter), groups * filter[1]);
   if (window.axes.size() > 2) return Convolve3d(call, window);
 
   const auto [y, x] = std::pair(window.axes[0], window.axes[1]);

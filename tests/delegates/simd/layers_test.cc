@@ -174,7 +174,7 @@ TEST(Simd, MatchesThePortableKernelsOnEveryOperatorThatItClaims) { ExpectConform
 TEST(Simd, SharesTheCpuWithXnnpackWithoutARefusal) {
   GraphBuilder b;
   const int wide = b.Layer("CONV_2D", b.Input(Spanning(kInt16, 2), {1, 8, 8, 8}), {8, 1, 1, 8}, ops::ConvAttrs{});
-  const int root = b.Op("SQRT", {b.Input({}, {64})});
+  const int root = b.Op("FLOOR", {b.Input({}, {64})});
   Options options = On({"cpu"});
   options.strict = true;
   const Plan plan = ValueOf(Session::Create(b.Build({wide, root}), options)).plan();
