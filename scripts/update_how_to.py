@@ -1,4 +1,4 @@
-"""Runs the commands in docs/fallback-how-to.md with build/allot, and writes their output into the page.
+"""Runs the commands in a how-to with build/allot, and writes their output into the page.
 
 A command is a line that starts with "$ " in a console block. It must succeed, or if it ends with "# fails", exit with
 1, so that the page's story cannot silently stop being true.
@@ -42,14 +42,15 @@ def refresh(page: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="fail if the page is stale, and leave it as it is")
-    check = parser.parse_args().check
-    page = PAGE.read_text(encoding="utf-8")
+    parser.add_argument("page", type=Path, nargs="?", default=PAGE, help=f"default: docs/{PAGE.name}")
+    arguments = parser.parse_args()
+    page = arguments.page.read_text(encoding="utf-8")
     fresh = refresh(page)
-    if not check:
-        PAGE.write_text(fresh, encoding="utf-8")
+    if not arguments.check:
+        arguments.page.write_text(fresh, encoding="utf-8")
     elif fresh != page:
         sys.stderr.writelines(difflib.unified_diff(page.splitlines(True), fresh.splitlines(True)))
-        sys.exit(f"docs/{PAGE.name} is stale; run python3 scripts/update_how_to.py")
+        sys.exit(f"{arguments.page.name} is stale; run python3 scripts/update_how_to.py {arguments.page}")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ allot_component(allot_quantize IN allot_tools SOURCES
   judge.cc
   layout.cc
   mixed_precision.cc
+  preparation.cc
   quantize.cc
   recipe.cc
   weights.cc)

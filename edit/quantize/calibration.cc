@@ -37,28 +37,29 @@ std::optional<Range<float>> RangeOfPictures(const Model& model, size_t input, co
   return range;
 }
 
-// Empty if the two are of a kind: arrays of 0 to 255 for a model that takes 0 to 1 are not.
+// Empty unless the data is unlike what the model is meant for, as arrays of 0 to 255 are for one that takes 0 to 1.
 std::string Misfit(const Model& model, size_t input, Range<float> data, bool are_pictures,
                    const PictureOptions& options) {
   const std::string name(ShortName(model.inputs()[input].name));
   if (data.min == data.max) return fmt::format("the calibration data for '{}' is all zeros", name);
-  const bool is_given = !options.mean.empty() || !options.stddev.empty();
-  const std::optional<Range<float>> expected = RangeOfPictures(model, input, are_pictures ? PictureOptions() : options);
+  // Pictures fit the options that were applied to them, so only the model itself can disagree.
+  const bool by_options = !are_pictures && (!options.mean.empty() || !options.stddev.empty());
+  const std::optional<Range<float>> expected = RangeOfPictures(model, input, by_options ? options : PictureOptions());
   if (!expected) return "";
-  const bool is_default = expected->min == 0 && expected->max == 1 && (are_pictures || !is_given);
+  const bool by_default = !by_options && expected->min == 0 && expected->max == 1;
   const float width = expected->max - expected->min;
   const bool is_too_wide = data.min < expected->min - width / 4 || data.max > expected->max + width / 4;
-  if (is_default ? are_pictures || data.min < 0 || data.max <= 16 : !is_too_wide && data.max - data.min > width * 0.55F)
-    return "";
+  const bool is_too_narrow = data.max - data.min < width * 0.55F;
+  const bool look_like_bytes = !are_pictures && data.min >= 0 && data.max > 16;
+  if (by_default ? !look_like_bytes : !is_too_wide && !is_too_narrow) return "";
+
+  const std::string_view source = by_options ? "--mean and --std" : by_default ? "default" : "the model's metadata";
+  const std::string_view advice =
+      are_pictures ? "Check --mean and --std" : "Arrays are used as they are, so they must be normalized already";
   return fmt::format(
       "the calibration data for '{}' spans {:.4g} to {:.4g}, which does not fit the preprocessing: by {} a picture "
       "spans {:.4g} to {:.4g}. {}",
-      name, data.min, data.max,
-      is_default                  ? "default"
-      : is_given && !are_pictures ? "--mean and --std"
-                                  : "the model's metadata",
-      expected->min, expected->max,
-      are_pictures ? "Check --mean and --std" : "Arrays are used as they are, so they must be normalized already");
+      name, data.min, data.max, source, expected->min, expected->max, advice);
 }
 
 class Calibrator {

@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "edit/graphs.h"
 #include "edit/quantize/mixed_precision.h"
+#include "edit/quantize/preparation.h"
 
 namespace allot {
 namespace {
@@ -64,10 +65,12 @@ void RecallNames(const Graph& users, Graph& graph) {
   }
 }
 
-Result<Module> Prepare(Module module, std::span<const Shape> input_shapes) {
-  ALLOT_ASSIGN(module.graphs[0], Simplify(module, module.graphs[0], input_shapes, {}));
-  ALLOT_TRY(CheckIsFloat(module.graphs[0]));
-  edit::FuseForQuantizing(module.graphs[0]);
+Result<Module> Prepare(Module module, QuantizeMode mode) {
+  Graph& graph = module.graphs[0];
+  ALLOT_ASSIGN(graph, Simplify(module, graph, {}, {}));
+  ALLOT_TRY(CheckIsFloat(graph));
+  if (HasIntegerActivations(mode)) ALLOT_TRY(edit::PreferProducts(graph, *module.registry));
+  edit::FuseIntoLayers(graph);
   return module;
 }
 
@@ -94,7 +97,8 @@ Result<QuantizeReport> QuantizeUnguarded(const Model& model, const QuantizeOptio
   options.input_shapes.clear();
   Module named = simplified.module();
   RecallNames(model.module().graphs[0], named.graphs[0]);
-  ALLOT_ASSIGN(Module prepared, Prepare(std::move(named), {}));
+  ALLOT_ASSIGN(Module prepared, Prepare(std::move(named), quantize.mode));
+  if (quantize.io_type != DataType::kFloat32) ALLOT_TRY(edit::JoinOutputsLast(prepared.graphs[0], *prepared.registry));
   ALLOT_TRY(CheckPatterns(quantize.keep_float, prepared));
   const Model original(std::move(prepared));
   const Graph& graph = original.module().graphs[0];
@@ -148,7 +152,7 @@ Result<QuantizeReport> Quantize(const Model& model, const QuantizeOptions& quant
 Result<Model> AssumeQuantized(const Model& model, QuantizeMode mode) {
   return Guarded([&]() -> Result<Model> {
     ALLOT_ASSIGN(const Model shaped, model.ForShapes({}));
-    ALLOT_ASSIGN(const Module module, Prepare(shaped.module(), {}));
+    ALLOT_ASSIGN(const Module module, Prepare(shaped.module(), mode));
     const Graph& graph = module.graphs[0];
     constexpr Range<float> kMadeUp = {-2, 2};  // Near enough to 0 to 1 that no join seems to starve a score.
     edit::Calibration calibration;

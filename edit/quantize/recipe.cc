@@ -5,7 +5,6 @@
 #include <set>
 
 #include "core/error.h"
-#include "core/fusion.h"
 #include "core/ops/weighted.h"
 #include "core/passes/remove_dead_nodes.h"
 #include "core/text.h"
@@ -172,19 +171,6 @@ Status ApplyIntegers(const Recipe& recipe, const std::vector<bool>& spared, cons
 }
 
 }  // namespace
-
-void FuseForQuantizing(Graph& graph) {
-  const auto allows = [](Fusion fusion, int /*absorbed*/, int /*host*/) {
-    return fusion == Fusion::kScale || fusion == Fusion::kShift || fusion == Fusion::kActivation;
-  };
-  const std::vector<int> hosts = Fuse(graph, {allows, [](int /*host*/, const NodeView& /*changed*/) { return true; }});
-  for (int i = 0; i < std::ssize(hosts); ++i) {
-    if (hosts[i] == i) continue;
-    std::ranges::copy(graph.nodes[i].sources, std::back_inserter(graph.nodes[hosts[i]].sources));
-    graph.nodes[i].op = nullptr;
-  }
-  std::erase_if(graph.nodes, [](const Node& node) { return node.op == nullptr; });
-}
 
 Result<Quantized> Recipe::Apply(const std::vector<bool>& spared, const std::vector<int>& probes) const {
   Quantized result = {original};

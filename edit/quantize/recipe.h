@@ -8,9 +8,6 @@
 
 namespace allot::edit {
 
-// Folds batch norms, biases and activations into their layers, which then round only once.
-void FuseForQuantizing(Graph& graph);
-
 struct Quantized {
   Module module;  // Tensors keep their indices and types; the ends may be new ones.
   std::vector<KeptLayer> kept = {};

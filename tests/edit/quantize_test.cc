@@ -38,11 +38,12 @@ Model Network() {
   return g.Build();
 }
 
-// Boxes in pixels beside scores.
+// Boxes in pixels beside scores, with the channels first.
 Model Head() {
   GraphBuilder g;
   const int x = g.Input({}, kInput);
   g.Op("CONCATENATION", {Times(g, Layer(g, x), {300}), g.Op("LOGISTIC", {Layer(g, x)})}, ops::AxisAttrs{3});
+  g.Op("TRANSPOSE", {g.graph().nodes.back().outputs[0], g.Ints({0, 3, 1, 2})});
   return g.Build();
 }
 
@@ -143,6 +144,7 @@ TEST_F(QuantizeTest, ScoresSurviveBesideBoxes) {
   const QuantizeReport split = ValueOf(Quantize(Head(), options));
   ASSERT_EQ(split.model.outputs().size(), 2);
   EXPECT_EQ(split.model.outputs()[1].quantization.scale(), 1.0F / 256);
+  EXPECT_EQ(split.model.outputs()[1].shape, Shape({1, kDepth, 6, 6}));
   EXPECT_THAT(split.warnings, ElementsAre(HasSubstr("is split into")));
   EXPECT_LT(split.errors.at(0).error, 0.03);
 }
@@ -164,6 +166,15 @@ TEST_F(QuantizeTest, AZeroOperandIsNoCoarserThanTheResult) {
   const Model model = ValueOf(Quantize(g.Build(), Calibrated(kInt16x8))).model;
   const NodeView difference(model.module().graphs[0], model.module().graphs[0].nodes.at(2));
   EXPECT_EQ(difference.input(0).quantization.scale(), difference.output().quantization.scale());
+}
+
+TEST_F(QuantizeTest, DivisionsNegationsAndSquaresMakeNoFloatBreak) {
+  GraphBuilder g;
+  const int negated = g.Op("NEG", {g.Op("SQUARE", {Layer(g, g.Input({}, kInput))})});
+  g.Op("DIV", {negated, g.Constant({}, {}, {8})}, ops::ArithmeticAttrs());
+  const QuantizeReport report = ValueOf(Quantize(g.Build(), Calibrated(kInt8)));
+  EXPECT_TRUE(report.audit.float_breaks.empty());
+  EXPECT_LT(Difference(report.model, g.Build()), 0.05);
 }
 
 TEST_F(QuantizeTest, KeepsWhatMatchesInFloat) {
