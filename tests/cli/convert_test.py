@@ -74,5 +74,7 @@ class ConvertTest(CliTest):
     def test_explain_can_assume_int8(self):
         self.assertIn("scales are made up", self.allot("explain", FLOAT, "--npu", "rk3588", "--assume", "int8")[1][0])
         rows = self.json("explain", FLOAT, "--npu", "rk3588", "--assume", "int8")["operators"]
-        self.assertEqual([row["node"] for row in rows], [row["node"] for row in self.json("explain", FLOAT)["operators"]])
+        self.assertEqual(
+            [row["node"] for row in rows], [row["node"] for row in self.json("explain", FLOAT)["operators"]]
+        )
         self.assertEqual((rows[0]["device"], rows[0]["precision"]), ("npu", "int8"))
