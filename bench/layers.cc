@@ -58,7 +58,9 @@ void SqueezeAndExcite(GraphBuilder& b, int x) {
 }
 
 void Attention(GraphBuilder& b, int x) {
-  const int scores = b.Op("BATCH_MATMUL", {x, x}, ops::BatchMatMulAttrs{.transpose_right = true});
+  const int products = b.Op("BATCH_MATMUL", {x, x}, ops::BatchMatMulAttrs{.transpose_right = true});
+  const int scaled = Binary(b, "MUL", products, b.RandomConstant(b.KindOf(x), {}));
+  const int scores = Binary(b, "ADD", scaled, b.RandomConstant(b.KindOf(x), {1, 1, 128}));
   b.Op("BATCH_MATMUL", {b.Op("SOFTMAX", {scores}, Shares(b, x), ops::SoftmaxAttrs{}), x}, b.KindOf(x),
        ops::BatchMatMulAttrs{});
 }

@@ -53,11 +53,26 @@ class StructureText {
   std::string text_;
 };
 
+// Only what the file says, since the nodes that its operators become may differ from release to release.
+std::string OnnxStructureText(const Graph& graph) {
+  std::string text = "onnx";
+  for (const int input : graph.inputs) {
+    text += fmt::format(" {}", Name(graph.tensors[input].type));
+    for (const int64_t size : graph.tensors[input].shape) text += fmt::format("x{}", size);
+  }
+  for (const SourceOperator& op : graph.source_operators) text += ' ' + op.type;
+  return text;
+}
+
 }  // namespace
 
 std::string StructureHash(const Model& model) {
   std::string text;
-  for (const Graph& graph : model.module().graphs) text += StructureText(graph).text() + '\n';
+  if (model.module().operator_set == "onnx") {
+    text = OnnxStructureText(model.module().graphs[0]);
+  } else {
+    for (const Graph& graph : model.module().graphs) text += StructureText(graph).text() + '\n';
+  }
   return fmt::format("{:016x}", util::Fingerprint64(text.data(), text.size()));
 }
 

@@ -1,6 +1,7 @@
 #include "engine/wishes.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.h"
 #include "core/log.h"
@@ -21,6 +22,8 @@ Status CheckFits(const SavedPlan& plan, const Model& model) {
                 "operators, shapes or types differ; make a new one with --save-plan",
                 plan.structure, structure);
   const std::vector<Graph>& graphs = model.module().graphs;
+  const bool may_repeat = model.module().operator_set == "onnx";
+  std::set<std::pair<int, int>> listed;
   for (const SavedPlan::Assignment& assignment : plan.assignments) {
     ALLOT_REQUIRE(assignment.graph >= 0 && assignment.graph < std::ssize(graphs), kInvalidInput,
                   "the plan names graph {}, but the model has {}", assignment.graph, Counted(graphs.size(), "graph"));
@@ -29,6 +32,8 @@ Status CheckFits(const SavedPlan& plan, const Model& model) {
       ALLOT_REQUIRE(op >= 0 && op < std::ssize(operators), kInvalidInput,
                     "the plan names operator {}, but graph {} has {}", op, assignment.graph,
                     Counted(operators.size(), "operator"));
+      ALLOT_REQUIRE(listed.emplace(assignment.graph, op).second || may_repeat, kInvalidInput,
+                    "the plan lists operator {} of graph {} twice", op, assignment.graph);
     }
   }
   return {};
@@ -48,14 +53,42 @@ void FillInFromPlan(SavedPlan& plan, Options& options) {
   options.allow_fp16 |= plan.allow_fp16;
 }
 
-// By operator of the file.
+// A change of layout is no operator of the file. It goes with its first reader, or else with its writer.
+void PlaceLayoutChanges(const Graph& graph, std::vector<Wish>& wishes) {
+  std::vector<Wish> of_reader(graph.tensors.size());
+  for (size_t i = graph.nodes.size(); i-- > 0;) {
+    if (graph.nodes[i].sources.empty() && !graph.nodes[i].outputs.empty())
+      wishes[i] = of_reader[graph.nodes[i].outputs[0]];
+    ForEachInput(graph.nodes[i], [&](int input) { of_reader[input] = wishes[i]; });
+  }
+  std::vector<Wish> of_writer(graph.tensors.size());
+  for (size_t i = 0; i < graph.nodes.size(); ++i) {
+    const Node& node = graph.nodes[i];
+    if (node.sources.empty() && !wishes[i].rank)
+      ForEachInput(node, [&](int input) {
+        if (of_writer[input].rank) wishes[i] = of_writer[input];
+      });
+    for (const int output : node.outputs) of_writer[output] = wishes[i];
+  }
+}
+
+// By node. An ONNX operator that has become several is listed for each in turn, or the last listing holds for the rest.
 std::vector<Wish> WishesOfPlan(const SavedPlan& plan, const Graph& graph) {
-  std::vector<Wish> wishes(graph.source_operators.size());
-  for (int rank = 0; rank < std::ssize(plan.assignments); ++rank) {
+  std::vector<std::vector<Wish>> listings(graph.source_operators.size());
+  for (int rank = static_cast<int>(plan.assignments.size()); rank-- > 0;) {
     const SavedPlan::Assignment& assignment = plan.assignments[rank];
     if (assignment.graph != graph.index) continue;
-    for (const int op : assignment.operators) wishes[op] = {assignment.delegate, rank};
+    for (const int op : assignment.operators) listings[op].push_back({assignment.delegate, rank});
   }
+  std::vector<Wish> wishes;
+  for (const Node& node : graph.nodes) {
+    const bool is_listed = !node.sources.empty() && !listings[node.sources.front()].empty();
+    wishes.push_back(is_listed ? listings[node.sources.front()].back() : Wish());
+    for (const int op : node.sources) {
+      if (listings[op].size() > 1) listings[op].pop_back();
+    }
+  }
+  PlaceLayoutChanges(graph, wishes);
   return wishes;
 }
 
@@ -112,10 +145,10 @@ PlacementOptions PlacementOptionsFor(const Graph& graph, const Options& options)
   };
   if (!options.plan && options.pins.empty() && !options.strict) return placement;
 
-  const std::vector<Wish> planned = options.plan ? WishesOfPlan(*options.plan, graph) : std::vector<Wish>();
-  for (const Node& node : graph.nodes) {
-    Wish& wish = placement.wishes.emplace_back();
-    if (options.plan && !node.sources.empty()) wish = planned[node.sources.front()];
+  placement.wishes = options.plan ? WishesOfPlan(*options.plan, graph) : std::vector<Wish>(graph.nodes.size());
+  for (size_t i = 0; i < graph.nodes.size(); ++i) {
+    const Node& node = graph.nodes[i];
+    Wish& wish = placement.wishes[i];
     const auto matches = [&](const std::string& pattern) {
       return std::ranges::any_of(node.sources, [&](int source) {
         return MatchesOperator(pattern, graph.source_operators[source].type, graph.source_operators[source].name);

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <set>
-
 #include "core/error.h"
 #include "core/guard.h"
 #include "core/text.h"
@@ -35,14 +33,6 @@ Result<SavedPlan> ReadPlan(std::string_view text) {
   root.RejectOtherKeys({"kind", "format"});
   ALLOT_TRY(status);
   ALLOT_REQUIRE(!plan.structure.empty(), kInvalidInput, "'structure' is empty");
-
-  std::set<std::pair<int, int>> listed;
-  for (const SavedPlan::Assignment& assignment : plan.assignments) {
-    for (const int op : assignment.operators) {
-      ALLOT_REQUIRE(listed.emplace(assignment.graph, op).second, kInvalidInput,
-                    "operator {} of graph {} is listed twice", op, assignment.graph);
-    }
-  }
   return plan;
 }
 

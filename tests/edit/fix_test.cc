@@ -5,6 +5,7 @@
 #include "allot/tools/edit.h"
 #include "allot/tools/output_files.h"
 #include "core/ops/convolution.h"
+#include "core/ops/elements.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/gather.h"
 #include "core/ops/joining.h"
@@ -111,6 +112,9 @@ const Case kCases[] = {
     {"one_hot_gather", "rk3588", "gather.constant", [](GraphBuilder& g) {
        const int rows = RankedRows(g, g.Input({}, {64}), 32);
        Layer(g, g.Op("GATHER", {Stem(g, 64, 256, 32), rows}, ops::GatherAttrs{1}), 32); }},
+    {"element_gather", "rk3588", "", [](GraphBuilder& g) {
+       const int rows = g.Op("BROADCAST_TO", {g.Input(kIndex, {1, 1, 8, 1}), g.Ints({1, 1, 8, 64})});
+       Layer(g, g.Op("GATHER_ELEMENTS", {Stem(g, 1, 1024, 64), rows}, ops::ElementsAttrs{2}), 64); }},
     {"integer_kernel", "ethos-u65", "precision.unsupported",
      [](GraphBuilder& g) { g.Op("QUANTIZE", {g.Op("TANH", {g.Op("DEQUANTIZE", {Stem(g, 32, 32)}, Kind())})}, kCodes); }, "", false},
     {"lookup_table", "ethos-u65", "", [](GraphBuilder& g) {

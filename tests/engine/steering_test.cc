@@ -119,6 +119,8 @@ TEST(SavedPlans, WarnOfAnOperatorThatCannotFollow) {
   EXPECT_TRUE(FailsWith(Session::Create(Chain(), replay), "leaves xnnpack"));
   replay.plan->assignments[0].operators = {3};
   EXPECT_TRUE(FailsWith(Session::Create(Chain(), replay), "names operator 3, but graph 0 has 3 operators"));
+  replay.plan->assignments[0].operators = {1, 1};
+  EXPECT_TRUE(FailsWith(Session::Create(Chain(), replay), "lists operator 1 of graph 0 twice"));
 }
 
 // A file as format 1 was first written. It must load in every release.
@@ -141,7 +143,6 @@ TEST(SavedPlans, ThatAreDamagedAreRefusedWithTheCause) {
   EXPECT_TRUE(FailsWith(edited("allot-plan", "allot-tuning"), "\"kind\" is not"));
   EXPECT_TRUE(FailsWith(edited("allow_fp16", "alow_fp16"), "did you mean 'allow_fp16'"));
   EXPECT_TRUE(FailsWith(edited("[2]", "[-2]"), "'operators' must be a list of whole numbers"));
-  EXPECT_TRUE(FailsWith(edited("[2]", "[1]"), "operator 1 of graph 0 is listed twice"));
   for (size_t size = 0; size < kStoredPlan.size(); ++size)
     EXPECT_TRUE(FailsWith(SavedPlan::FromJson(kStoredPlan.substr(0, size)), "it is not JSON")) << size;
 }

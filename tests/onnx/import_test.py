@@ -1,5 +1,6 @@
 """What the importer makes of the things that exporters write."""
 
+import json
 import re
 from pathlib import Path
 
@@ -173,6 +174,14 @@ class Reports(OnnxTest):
         self.assertIn("element_gather", self.allot("fix", path, "--npu", "rk3588", "--allow-fp16", "-o", fixed)[0])
         inputs = {"x": normal(1, 3, 32, 32), "at": RANDOM.integers(-256, 256, (1, 32, 20))}
         self.assert_close(run(fixed, inputs), reference(onnx.load(path), inputs))
+
+    def test_a_saved_plan_holds_for_an_operator_that_spans_segments(self):
+        text = "(float[1, 4, 8, 8] x) => (float[1, 4, 8, 8] y) { a = Erf(x)  b = Softsign(a)  y = Conv(b, w) }"
+        path, plan = self.save(model_of(text, w=normal(4, 4, 1, 1))), self.folder / "plan.json"
+        saved = self.json("explain", path, "--delegates", "simd,xnnpack", "--save-plan", plan)
+        listed = [op for segment in json.loads(plan.read_text())["segments"] for op in set(segment["operators"])]
+        self.assertGreater(listed.count(1), 1)
+        self.assertEqual(self.json("explain", path, "--plan", plan)["segments"], saved["segments"])
 
     def test_profiles_may_name_each_operator_that_is_lowered(self):
         listed = set(re.findall(r'^"(\w+)",?$', Path("core/onnx_names.inc").read_text(), re.MULTILINE))
