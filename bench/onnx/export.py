@@ -105,7 +105,9 @@ def export(model: nn.Module, path: Path, side: int, *more: Tensor, trained: bool
             if isinstance(layer, nn.BatchNorm2d):
                 layer.momentum = 1.0
         with torch.no_grad():
-            model.train()(*(x.repeat_interleave(2, 0) if i else torch.rand(2, 3, side, side) for i, x in enumerate(inputs)))
+            model.train()(
+                *(x.repeat_interleave(2, 0) if i else torch.rand(2, 3, side, side) for i, x in enumerate(inputs))
+            )
     names = ["images", "pixels"][: len(inputs)]
     torch.onnx.export(model.eval(), inputs, str(path), opset_version=17, input_names=names, output_names=["output"])
 

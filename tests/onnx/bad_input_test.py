@@ -45,7 +45,6 @@ class ExternalData(OnnxTest):
         self.assertIn("would be lost", self.allot("cut", MODEL, "-o", self.path, status=1)[1][-1])
 
 
-
 class BadModels(OnnxTest):
     def test_all_unsupported_operators_are_reported_at_once(self):
         text = "(float[3, 3] x) => (float y) { a = own.First(x)  b = Relu(a)  c = own.Second(b)  y = Det(c) }"

@@ -24,7 +24,9 @@ def pool(pick, shape):
     each = lambda low, high, times=1: [pick.randint(low, high) for _ in shape[2:] * times]  # noqa: E731
     window = {"kernel_shape": [min(size, pick.randint(2, 3)) for size in shape[2:]], "strides": each(1, 2)}
     window |= {"pads": each(0, 1, 2), "ceil_mode": pick.randint(0, 1)}
-    return pick.choice([("MaxPool", [], window), ("AveragePool", [], window | {"count_include_pad": pick.randint(0, 1)})])
+    return pick.choice(
+        [("MaxPool", [], window), ("AveragePool", [], window | {"count_include_pad": pick.randint(0, 1)})]
+    )
 
 
 def resize(pick, shape):
@@ -89,14 +91,21 @@ def chain(input_shape, steps):
         names = ["" if operand is None else f"c{i}_{k}" for k, operand in enumerate(operands)]
         constants += [numpy_helper.from_array(np.asarray(v), n) for n, v in zip(names, operands, strict=True) if n]
         nodes.append(helper.make_node(kind, [f"t{i}", *names], [f"t{i + 1}"], **attributes))
-    ends = [helper.make_tensor_value_info("t0", FLOAT, input_shape)], [helper.make_tensor_value_info(f"t{len(steps)}", FLOAT, None)]
+    ends = (
+        [helper.make_tensor_value_info("t0", FLOAT, input_shape)],
+        [helper.make_tensor_value_info(f"t{len(steps)}", FLOAT, None)],
+    )
     graph = helper.make_graph(nodes, "chain", *ends, constants)
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 19)], ir_version=9)
 
 
 def random_model(pick):
     """A step that ONNX Runtime refuses, or whose result is of no use, is left out."""
-    x = normal(pick.choice([1, 1, 2]), pick.choice([1, 3, 4, 8]), *(pick.randint(3, 8) for _ in range(pick.choice([1, 2, 2, 3]))))
+    x = normal(
+        pick.choice([1, 1, 2]),
+        pick.choice([1, 3, 4, 8]),
+        *(pick.randint(3, 8) for _ in range(pick.choice([1, 2, 2, 3]))),
+    )
     steps, y = [], x
     for _ in range(9):
         makers = [of_any_rank] * 6 + [convolution, pool, over_channels] * (y.ndim > 2)

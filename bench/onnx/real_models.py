@@ -1,6 +1,6 @@
 """Holds Allot against ONNX Runtime on the exports of export.py, and their conversions against LiteRT.
 
-Usage: models.py MODEL.onnx... [--threads N] [--rounds N]   with the Python package allot on the path.
+Usage: real_models.py MODEL.onnx... [--threads N] [--rounds N]   with the Python package allot on the path.
 Errors are fractions of the output's range. Times are medians of turns that the two engines take one after the other.
 """
 
@@ -78,7 +78,9 @@ def measure(path: Path, command: str, threads: int, rounds: int) -> tuple[float,
         converted = runner(Interpreter(f"{folder}/m.tflite"), feeds)()
     errors = [float(np.abs(actual - expected).max() / np.ptp(expected)) for actual in (ours(), converted)]
     own_ms, peer_ms = median_ms([ours, lambda: peer.run(None, feeds)], rounds)
-    print(f"| {path.stem} | {errors[0]:.1e} | {errors[1]:.1e} | {own_ms:.1f} | {peer_ms:.1f} | {peer_ms / own_ms:.2f} |")
+    print(
+        f"| {path.stem} | {errors[0]:.1e} | {errors[1]:.1e} | {own_ms:.1f} | {peer_ms:.1f} | {peer_ms / own_ms:.2f} |"
+    )
     return peer_ms / own_ms, max(errors)
 
 
