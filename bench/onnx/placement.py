@@ -53,13 +53,10 @@ def agreement(path: Path, allot: str, chip: str) -> float:
     placed = [row for row in rows if row["status"] != "folded" or row["index"] in theirs]
     differing = [row for row in placed if (row["device"] == "cpu") != (row["index"] in theirs)]
     for row in differing:
-        print(
-            f"  {row['type']}({row['node']}): on the CPU only with {'Allot' if row['device'] == 'cpu' else 'the toolkit'}"
-        )
+        who = "Allot" if row["device"] == "cpu" else "the toolkit"
+        print(f"  {row['type']}({row['node']}): on the CPU only with {who}")
     share = 1 - len(differing) / len(placed)
-    print(
-        f"{path.stem}: {len(placed) - len(differing)} of {len(placed)} agree, {share:.1%}; the toolkit has {len(theirs)} on the CPU"
-    )
+    print(f"{path.stem}: {share:.1%} of {len(placed)} agree; the toolkit has {len(theirs)} on the CPU")
     return share
 
 

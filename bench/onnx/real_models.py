@@ -25,7 +25,7 @@ TOKENS = 128
 
 def inputs_for(peer: Any) -> dict[str, Any]:
     random = np.random.default_rng(0)
-    feeds = {}
+    feeds: dict[str, Any] = {}
     for each in peer.get_inputs():
         shape = [size if isinstance(size, int) else TOKENS if axis else 1 for axis, size in enumerate(each.shape)]
         if each.type == "tensor(float)":
