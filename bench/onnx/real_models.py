@@ -1,6 +1,6 @@
 """Holds Allot against ONNX Runtime on the exports of export.py, and their conversions against LiteRT.
 
-Usage: models.py MODEL.onnx... [--threads N] [--rounds N]   with the Python package allot on the path.
+Usage: real_models.py MODEL.onnx... [--threads N] [--rounds N]   with the Python package allot on the path.
 Errors are fractions of the output's range. Times are medians of turns that the two engines take one after the other.
 """
 
@@ -25,7 +25,7 @@ TOKENS = 128
 
 def inputs_for(peer: Any) -> dict[str, Any]:
     random = np.random.default_rng(0)
-    feeds = {}
+    feeds: dict[str, Any] = {}
     for each in peer.get_inputs():
         shape = [size if isinstance(size, int) else TOKENS if axis else 1 for axis, size in enumerate(each.shape)]
         if each.type == "tensor(float)":
@@ -78,7 +78,9 @@ def measure(path: Path, command: str, threads: int, rounds: int) -> tuple[float,
         converted = runner(Interpreter(f"{folder}/m.tflite"), feeds)()
     errors = [float(np.abs(actual - expected).max() / np.ptp(expected)) for actual in (ours(), converted)]
     own_ms, peer_ms = median_ms([ours, lambda: peer.run(None, feeds)], rounds)
-    print(f"| {path.stem} | {errors[0]:.1e} | {errors[1]:.1e} | {own_ms:.1f} | {peer_ms:.1f} | {peer_ms / own_ms:.2f} |")
+    print(
+        f"| {path.stem} | {errors[0]:.1e} | {errors[1]:.1e} | {own_ms:.1f} | {peer_ms:.1f} | {peer_ms / own_ms:.2f} |"
+    )
     return peer_ms / own_ms, max(errors)
 
 
