@@ -6,7 +6,7 @@ const results = report.results;
 /** @type {string[]} */
 const metrics = report.metrics;
 
-const percent = (/** @type {number} */ score) => `${(100 * score).toFixed(2)}%`;
+const percent = (/** @type {number} */ score, digits = 2) => `${(100 * score).toFixed(digits)}%`;
 
 function summary() {
   const titles = ["Size", "CPU, measured", "NPU, simulated", "Fallbacks", ...report.titles, "Drop"];
@@ -23,8 +23,8 @@ function summary() {
     return html("tr", {}, name, cells.map((cell) => html("td", { class: "number" }, cell)));
   });
   const head = html("tr", {}, html("th", {}, "Model"), titles.map((title) => html("th", { class: "number" }, title)));
-  const passed = report.gate?.passed;
-  const badge = report.gate && html("span", { class: `badge ${passed ? "good" : "bad"}` }, passed ? "Passed" : "Failed");
+  const [kind, verdict] = report.gate?.passed ? ["good", "Passed"] : ["bad", "Failed"];
+  const badge = report.gate && html("span", { class: `badge ${kind}` }, verdict);
   return html(
     "section",
     { class: "card" },
@@ -81,7 +81,7 @@ function plot(title, key, device) {
     "svg",
     { class: "plot", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": heading },
     ys.map((score) => across("grid", score)),
-    ys.map((score) => svg("text", { x: left - 10, y: y(score) + 4, "text-anchor": "end" }, `${(100 * score).toFixed(1)}%`)),
+    ys.map((score) => svg("text", { x: left - 10, y: y(score) + 4, "text-anchor": "end" }, percent(score, 1))),
     xs.map((us) => svg("text", { x: x(us), y: height - 6, "text-anchor": "middle" }, us ? formatDuration(us) : "0")),
     report.gate && across("limit", limit),
     points,
