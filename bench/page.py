@@ -26,7 +26,7 @@ ZOOM = f"""(async () => {{
 def measure(browser: Browser, nodes: int, folder: Path) -> str:
     def median_ms(action: Callable[[], None], *keys_before: str) -> float:
         """Of processor time, which other work on the machine disturbs less than it does the clock."""
-        times = []
+        times: list[float] = []
         for _ in range(REPEATS):
             browser.press(*keys_before)
             start = browser.processor_seconds()

@@ -53,20 +53,25 @@ Flag ModelArguments::Declare(Flags& flags) {
 }
 
 Result<Model> ModelArguments::Load(const Log& log) const {
-  ALLOT_ASSIGN(const Model model, LoadOpen(log));
+  ALLOT_ASSIGN(const Model open, LoadOpen(log));
+  ALLOT_ASSIGN(const Model model, WithInputShapes(open, shapes));
   return model.ForShapes({});
 }
 
 Result<Model> ModelArguments::Load(const Log& log, const InputArguments& inputs) const {
-  ALLOT_ASSIGN(const Model model, LoadOpen(log));
+  ALLOT_ASSIGN(const Model open, LoadOpen(log));
+  const Result<Model> shaped = WithInputShapes(open, shapes);
+  // The input files may have the shapes that --shape leaves out.
+  if (!shaped.ok() && (!IsOnnx(open) || inputs.files.empty())) return shaped.error();
+  const Model& model = shaped.ok() ? *shaped : open;
   const auto is_open = [](const TensorInfo& input) { return !input.shape_signature.empty(); };
-  if (!IsOnnx(model) || std::ranges::none_of(model.inputs(), is_open)) return model.ForShapes({});
+  if (shaped.ok() && (!IsOnnx(model) || std::ranges::none_of(model.inputs(), is_open))) return model.ForShapes({});
   ALLOT_ASSIGN(const std::vector<LoadedInput> loaded, inputs.Read(model, ""));
   std::vector<NamedShape> known;
   for (const LoadedInput& input : loaded) {
-    if (!input.random || !inputs.shapes.empty() || !shapes.empty())
-      known.push_back({input.array.info.name, input.array.info.shape});
+    if (!input.random || !inputs.shapes.empty()) known.push_back({input.array.info.name, input.array.info.shape});
   }
+  known.insert(shaped.ok() ? known.begin() : known.end(), shapes.begin(), shapes.end());
   return known.empty() ? model.ForShapes({}) : WithInputShapes(model, known);
 }
 
@@ -76,8 +81,7 @@ Result<Model> ModelArguments::LoadOpen(const Log& log) const {
     ALLOT_ASSIGN(const std::vector<CustomOperator> loaded, LoadCustomOperators(library));
     operators.insert(operators.end(), loaded.begin(), loaded.end());
   }
-  ALLOT_ASSIGN(const Model model, LoadModel(path, log, operators));
-  return WithInputShapes(model, shapes);
+  return LoadModel(path, log, operators);
 }
 
 void InputArguments::Declare(Flags& flags) {

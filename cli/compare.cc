@@ -48,6 +48,7 @@ class CompareCommand final : public Command {
     comparison.reference_name = other_;
 
     OutputFiles files;
+    files.Protect(model_.path);
     files.Protect(other_);
     ALLOT_TRY(placement_.Save(tested, comparison.plan, options, files));
     ALLOT_TRY(placement_.SaveGraph(tested, model_.path, options, inputs, files));

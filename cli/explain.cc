@@ -70,6 +70,7 @@ class ExplainCommand final : public Command {
     // Reports are written even if a check fails, which is when they are wanted most.
     const Status checked = CheckDiagnoses(diagnoses, chips[0]);
     OutputFiles files;
+    files.Protect(model_.path);
     if (!csv_.empty()) ALLOT_TRY(files.Add(csv_, DiagnosisCsv(diagnoses)));
     const std::string title = std::filesystem::path(model_.path).filename().string();
     if (!html_.empty()) ALLOT_TRY(files.Add(html_, DiagnosisHtml(diagnoses, title)));

@@ -15,7 +15,7 @@ class Join final : public Command {
   }
 
   void Declare(Flags& flags) override {
-    flags.Text("FIRST", "", first_, "A .tflite file").Required();
+    flags.Text("FIRST", "", first_, "A .tflite or .onnx file").Required();
     flags.Text("SECOND", "", second_, "Another").Required();
     flags.Choice(
         "--mode", {"append", "concat"}, [this](size_t mode) { mode_ = static_cast<JoinMode>(mode); },

@@ -36,6 +36,9 @@ Work EstimateWork(const NodeView& node) {
   }
   for (int i = 0; i < node.output_count(); ++i) count(node.output(i));
   if (node.def().operations && !node.node().dynamic) work.operations = node.def().operations(node);
+  if (node.type().starts_with("GATHER") && !node.node().dynamic)  // It reads only what it picks.
+    work.bytes -=
+        std::max(0.0, static_cast<double>(node.input().byte_size()) - static_cast<double>(node.output().byte_size()));
   return work;
 }
 

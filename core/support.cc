@@ -60,6 +60,10 @@ Verdict SupportTable::Judge(const NodeView& node, bool allow_fp16) const {
     verdict.refusals.push_back(
         MakeRefusal(delegate, rule, std::move(requirement), std::move(found), std::move(remedy)));
   };
+  const auto refuse_dynamic_shapes = [&] {
+    refuse(rule_id::kStaticShape, "shapes must be known before the run, but depend on data here",
+           "make sizes, axes and bounds constant, or pad to a fixed size");
+  };
 
   if (IsOpaque(node.node())) {
     const auto& opaque = node.attrs<OpaqueAttrs>();
@@ -70,6 +74,10 @@ Verdict SupportTable::Judge(const NodeView& node, bool allow_fp16) const {
   auto entry = device == Device::kNpu && !node.node().adapts_layout ? operators.find("onnx::" + node.node().onnx_type)
                                                                     : operators.end();
   if (entry == operators.end()) entry = operators.find(node.type());
+  if (node.type().starts_with("onnx::") && entry == operators.end()) {  // It is lowered anew for each run.
+    refuse_dynamic_shapes();
+    return verdict;
+  }
   if (entry == operators.end()) {
     refuse(
         rule_id::kOperator, "no such operator",
@@ -100,10 +108,7 @@ Verdict SupportTable::Judge(const NodeView& node, bool allow_fp16) const {
   }
 
   if (node.node().dynamic) {  // Rules are about shapes, which are not known yet.
-    if (!takes_dynamic_shapes) {
-      refuse(rule_id::kStaticShape, "shapes must be known before the run, but depend on data here",
-             "make sizes, axes and bounds constant, or pad to a fixed size");
-    }
+    if (!takes_dynamic_shapes) refuse_dynamic_shapes();
     return verdict;
   }
   // A vendor's own runtime changes layouts on the way in and out of its NPU, whatever their size.

@@ -75,7 +75,15 @@ Result<Model> WithInputShapes(const Model& model, std::span<const NamedShape> sh
       is_given[index] = true;
     }
     if (IsOnnx(model)) {
+      const auto has_open_batch = [&](size_t i) {
+        return model.inputs()[i].shape_signature.size() > 1 && model.inputs()[i].shape_signature[0] < 0;
+      };
+      int64_t batch = 0;
       for (size_t i = 0; i < all.size(); ++i) {
+        if (is_given[i] && has_open_batch(i) && !all[i].empty()) batch = all[i][0];
+      }
+      for (size_t i = 0; i < all.size(); ++i) {
+        if (!is_given[i] && has_open_batch(i) && batch > 0) all[i][0] = batch;
         const Shape& open = model.inputs()[i].shape_signature;
         ALLOT_REQUIRE(is_given[i] || open.empty() || std::count(open.begin() + 1, open.end(), -1) == 0, kInvalidInput,
                       "input '{}' is {}, and needs a shape too", names[i], ToString(open));

@@ -62,7 +62,10 @@ std::string Layers(const Comparison& comparison) {
     const ComparedLayer& layer = comparison.layers[i];
     const PlannedNode& node = comparison.plan.nodes[layer.node];
     std::vector<std::string> types;
-    for (const int source : layer.operators) types.push_back(comparison.plan.operators[source].type);
+    for (size_t k = 0; k < layer.operators.size(); ++k) {
+      if (k == 0 || layer.operators[k] != layer.operators[k - 1])
+        types.push_back(comparison.plan.operators[layer.operators[k]].type);
+    }
     const char* remark = i == comparison.first_bad_layer ? "<- first bad"
                          : layer.is_bad_alone            ? "<- bad"
                          : layer.match == Match::kNone   ? "unmatched"

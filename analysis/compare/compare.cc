@@ -64,8 +64,9 @@ ComparedOutput CompareOutput(const Runs& runs, size_t index) {
   const TensorView expected = *runs.reference.value(counterpart.tensor);
   compared.reference_tensor = expected.info().name;
   compared.difference = MeasureDifference(value, expected);
-  const bool is_nchw = value.info().rank() == 4 && !runs.tested.graph().nodes.empty() &&
-                       !runs.tested.graph().nodes.back().onnx_type.empty();
+  const bool is_nchw = value.info().rank() == 4 && std::ranges::any_of(runs.tested.graph().nodes, [](const Node& node) {
+                         return !node.onnx_type.empty();
+                       });
   compared.channel_axis = is_nchw ? 1 : ChannelAxis(value.info().shape);
   compared.channels = MeasureDifferenceAlong(compared.channel_axis, value, expected);
   return compared;

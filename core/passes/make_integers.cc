@@ -110,6 +110,22 @@ Result<Tensor> Encode(const Tensor& reals, const Coding& coding) {
   return Encode(reals, coding, [&](float real, int64_t channel) { return Quantizer(info, channel).Quantize(real); });
 }
 
+// In LiteRT.
+bool LacksUnsigned(std::string_view type) {
+  constexpr std::string_view kSigned[] = {"ABS", "BATCH_MATMUL", "ELU", "EXP", "RSQRT", "SQUARED_DIFFERENCE"};
+  return std::ranges::count(kSigned, type) != 0;
+}
+
+// The least float, which pads a maximum, is as good as the least code.
+bool HoldsFill(const Coding& coding, const Tensor& fill) {
+  const Result<Bytes> values = fill.constant ? fill.Values() : Result<Bytes>(Error());
+  if (!values.ok()) return false;
+  const float real = values->as<float>()[0];
+  const float code = real / coding.quantization.scale() + static_cast<float>(coding.quantization.zero_points[0]);
+  const auto range = CodeRange(coding.type);
+  return real < -1e38F || (code > static_cast<float>(range.min) - 1 && code < static_cast<float>(range.max) + 1);
+}
+
 class Rewriter {
  public:
   Rewriter(Graph& graph, const Registry& registry, const IntegerRules& rules)
@@ -164,12 +180,13 @@ class Rewriter {
       if (own->quantization.per_axis() && !(form == kLayer && i == 1)) return {};
     }
     const std::optional<Coding> wanted = Wanted(node.outputs[0]);
+    if (view.type() == "PADV2" && rules_.only_between_codes && !HoldsFill(*given, view.input(2))) return {};
     // An average that nothing quantizes would gain a rounding.
     const bool blends = view.type() == "AVERAGE_POOL_2D" || view.type() == "RESIZE_BILINEAR";
     if (form == kSearches || (form == kCarries && (wanted || !blends))) return given;
     if (!wanted || ElementSize(wanted->type) != ElementSize(given->type)) return {};
     if (form == kLayer) return ChooseForLayer(view, *wanted);
-    if (form != kFixed) return As(*wanted, given->type);
+    if (form != kFixed) return As(*wanted, given->type == kUInt8 && LacksUnsigned(view.type()) ? kInt8 : given->type);
     const Coding fixed = FixedCoding(view.type(), given->type);
     const bool is_too_coarse =
         rules_.only_between_codes && wanted->quantization.scale() < fixed.quantization.scale() / 2;

@@ -72,6 +72,8 @@ Status OutputFiles::Add(const std::string& path, std::span<const std::byte> cont
                   "two outputs would both be written to '{}'", path);
     ALLOT_REQUIRE((StartsModel(contents) || !HoldsModel(path)) && !onnx::DataFilesOf(path), kIo,
                   "cannot write '{}': it is a model, which would be lost", path);
+    ALLOT_REQUIRE(!StartsModel(contents) || fs::path(path).extension() != ".onnx", kInvalidArgument,
+                  "cannot write '{}': models are written as .tflite files", path);
     const fs::path folder = fs::path(path).parent_path();
     if (!folder.empty() && !fs::create_directories(folder, error) && error) return CannotWrite(path, error);
 

@@ -98,7 +98,7 @@ Value Reduce(std::string_view type, const Value& x, const Shape& axes) {
 
 Value Softmax(const Value& x, int axis) { return Apply("SOFTMAX", {x.WithLast(axis)}, ops::SoftmaxAttrs()); }
 
-Value MatMul(Value a, Value b, const Value& bias) {
+Value MatMul(const Value& a, const Value& b, const Value& bias) {
   Require(a.size(-1) == b.size(b.rank() == 1 ? 0 : -2), "{} cannot be multiplied by {}", ToString(a.shape()),
           ToString(b.shape()));
   if (a.type() != kFloat32) Refuse("there is no {} kernel for it", Name(a.type()));

@@ -33,7 +33,7 @@ inline Value Min(const Value& a, const Value& b) { return Binary("MINIMUM", a, b
 // The axes stay, with the size 1.
 Value Reduce(std::string_view type, const Value& x, const Shape& axes);
 Value Softmax(const Value& x, int axis);
-Value MatMul(Value a, Value b, const Value& bias = {});
+Value MatMul(const Value& a, const Value& b, const Value& bias = {});
 
 Value Slice(const Value& x, int axis, int64_t begin, int64_t count, int64_t step = 1);
 Value Concat(Values parts, int axis);

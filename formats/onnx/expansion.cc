@@ -69,7 +69,7 @@ Values Unroll(const Values& in, const ops::RecurrenceAttrs& attrs) {
     } else {
       next = Unary(attrs.cell == Cell::kRelu ? "RELU" : "TANH", sums);
     }
-    const Value lengths = in[ops::kLengths];
+    const Value& lengths = in[ops::kLengths];
     const Value goes_on =
         lengths ? Along(Compare("GREATER", lengths, lengths.Like(static_cast<double>(step))), 0, 2) : Value();
     const auto unless_over = [&](const Value& fresh, const Value& otherwise) {
@@ -83,9 +83,38 @@ Values Unroll(const Values& in, const ops::RecurrenceAttrs& attrs) {
   return {Concat(outputs, 0), hidden, cell};
 }
 
+// LiteRT has these for int32, but not for int64.
+Values InInt32(Builder& builder, const Node& node) {
+  constexpr std::string_view kNarrow[] = {"ABS", "ARG_MAX", "ARG_MIN", "DIV", "FLOOR_DIV", "POW", "SIGN"};
+  const std::vector<Tensor>& tensors = builder.graph.tensors;
+  if (std::ranges::count(kNarrow, node.op->def.name) == 0 || tensors[node.inputs[0]].type != DataType::kInt64)
+    return {};
+  const DataType type = tensors[node.outputs[0]].type;
+  const Shape shape = tensors[node.outputs[0]].shape;
+  Values operands;
+  for (const int input : node.inputs) operands.push_back(Value(builder, input).Cast(DataType::kInt32));
+  return {builder
+              .AddAsItIs({.op = node.op, .attributes = node.attributes}, operands,
+                         {{{.type = DataType::kInt32, .shape = shape}}})[0]
+              .Cast(type)};
+}
+
+// LiteRT's loops copy a body's outputs over its inputs one by one, which spoils an input that is passed on elsewhere.
+void CopyPassedInputs(Builder& builder) {
+  for (size_t i = 0; i < builder.graph.outputs.size(); ++i) {
+    const int output = builder.graph.outputs[i];
+    if (std::ranges::count(builder.graph.inputs, output) == 0) continue;
+    Tensor copy = builder.graph.tensors[output];
+    if (copy.type == DataType::kString || !copy.quantization.empty()) continue;
+    copy.name += "/copy";
+    builder.graph.outputs[i] =
+        builder.AddAsItIs({.op = builder.registry().Find("CAST")}, {Value(builder, output)}, {copy})[0].tensor();
+  }
+}
+
 Values Expansion(Builder& builder, const Node& node) {
   const std::string& type = node.op->def.name;
-  if (type != "ERF" && type != "GATHER_ELEMENTS" && type != "RECURRENCE") return {};
+  if (type != "ERF" && type != "GATHER_ELEMENTS" && type != "RECURRENCE") return InInt32(builder, node);
   Values in(ops::kPeepholes + 1);
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     if (node.inputs[i] != kNoTensor) in[i] = Value(builder, node.inputs[i]);
@@ -139,6 +168,7 @@ Result<Module> ExpandForTflite(Module module) {
                                          ops::ReshapeAttrs{shape}});
         }
       }
+      if (&graph != module.graphs.data()) CopyPassedInputs(builder);
       graph = std::move(builder.graph);
       RemoveDeadNodes(graph);
     }

@@ -55,7 +55,7 @@ void AddOutput(Builder& builder, const ValueInfo& info, const Value& value) {
                       : Tensor{{.type = type, .shape = output.shape(), .quantization = output.stored().quantization}};
     const bool are_strings = type == DataType::kString && !output.is_dynamic();
     const Node node = {.op = builder.registry().Find(are_strings ? "RESHAPE" : "CAST"),
-                       .attributes = ops::ReshapeAttrs{copy.shape}};
+                       .attributes = are_strings ? std::any(ops::ReshapeAttrs{copy.shape}) : std::any()};
     output = builder.AddAsItIs(node, {output}, {copy})[0];
   }
   for (Tensor& tensor : graph.tensors) {

@@ -37,7 +37,8 @@ std::optional<Shape> OrderAfterReshape(const Shape& from, const Shape& order, co
       if (given < taken) {
         places[targets[target]] = place;
         given *= to[targets[target++]];
-      } else if (next < std::ssize(stored) && stored[next++] == sources[source]) {
+      } else if (next < std::ssize(stored) && stored[next] == sources[source]) {
+        ++next;
         taken *= from[sources[source++]];
       } else {
         return {};

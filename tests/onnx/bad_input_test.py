@@ -38,7 +38,8 @@ class ExternalData(OnnxTest):
 
     def test_no_command_overwrites_it(self):
         before = self.data.read_bytes()
-        self.assertIn("would overwrite", self.allot("cut", self.path, "-o", self.data, status=1)[1][-1])
+        for command, option in (("cut", "-o"), ("run", "--save-plan"), ("explain", "--html")):
+            self.assertIn("would overwrite", self.allot(command, self.path, option, self.data, status=1)[1][-1])
         self.assertEqual(self.data.read_bytes(), before)
 
     def test_a_tflite_file_does_not_replace_an_onnx_model(self):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+from harness import SCENE
 from models import RANDOM, OnnxTest, model_of, normal, reference, run
 from onnxruntime import quantization
 
@@ -61,6 +62,16 @@ class Shapes(OnnxTest):
         outputs = self.json("run", self.save(self.flatten()), "--input", self.folder / "x.npy")["outputs"]
         self.assertEqual(outputs[0]["shape"], [2, 30])
 
+    def test_a_picture_keeps_its_channels_first(self):
+        path = self.save(model_of("(float[n, 3, h, w] x) => (float[n, 3, h, w] y) { y = Neg(x) }"))
+        self.assertEqual(self.json("run", path, "--input", SCENE)["outputs"][0]["shape"][:2], [1, 3])
+
+    def test_options_files_and_the_batch_size_complete_each_other(self):
+        text = "(float[n, a] x, float[n, b] z, float[n, 1] w) => (float[n, ?] y) { y = Concat <axis = 1> (x, z, w) }"
+        np.save(self.folder / "z.npy", normal(2, 4))
+        arguments = ["--shape", "x=2x3", "--input", f"z={self.folder / 'z.npy'}"]
+        self.assertEqual(self.json("run", self.save(model_of(text)), *arguments)["outputs"][0]["shape"], [2, 8])
+
     def test_their_arithmetic_folds_away(self):
         rows = self.json("explain", self.save(self.flatten()), "--shape", "x=1x2x3x4")["operators"]
         self.assertEqual([row["type"] for row in rows if row["status"] != "folded"], ["Reshape"])
@@ -76,6 +87,34 @@ class Shapes(OnnxTest):
     def test_sizes_that_depend_on_values(self):
         text = "(float[3, 4] x) => (float[?] y) { a = Relu(x) at = NonZero(a) t = Transpose(at) y = GatherND(x, t) }"
         self.assert_runs(model_of(text), x=normal(3, 4))
+
+
+class Conversion(OnnxTest):
+    def test_outputs_may_be_halves_or_inputs(self):
+        text = "(float16[4] x) => (float16[4] y, float16[4] z) { y = Neg(x)  z = Identity(x) }"
+        x = normal(4).astype(np.float16)
+        self.assert_close(run(self.converted(self.save(model_of(text))), {"x": x}), [-x, x])
+
+    def test_int64_is_divided_in_int32(self):
+        model = model_of("(int64[3] x) => (int64[3] y) { y = Div(x, two) }", two=2)
+        self.assert_close(run(self.converted(self.save(model)), {"x": np.array([7, -7, 0])}), [np.array([3, -3, 0])])
+        self.assertEqual(self.builtins(self.save(model))[:2], ["CAST", "DIV"])
+
+
+class Resizing(OnnxTest):
+    def resize(self, attributes, scale):
+        text = f"(float[1, 1, 20, 15] x) => (float[1, 1, ?, ?] y) {{ y = Resize <{attributes}> (x, , scales) }}"
+        return model_of(text, scales=np.float32([1, 1, scale, scale]))
+
+    def test_a_scale_that_float32_cannot_hold_picks_the_same_pixels(self):
+        attributes = 'mode = "nearest", nearest_mode = "floor", coordinate_transformation_mode = "asymmetric"'
+        for scale in (1.1, 1.2):
+            self.assert_runs(self.resize(attributes, scale), x=normal(1, 1, 20, 15))
+
+    def test_corners_are_aligned_only_where_runtimes_agree(self):
+        attributes = 'mode = "linear", coordinate_transformation_mode = "align_corners"'
+        self.assert_runs(self.resize(attributes, 2), x=normal(1, 1, 20, 15))
+        self.assertIn("runtimes differ", self.allot("run", self.save(self.resize(attributes, 0.5)), status=1)[1][-1])
 
 
 class Patterns(OnnxTest):
@@ -151,6 +190,14 @@ class Integers(OnnxTest):
                     self.assertLessEqual(np.abs(run(path, inputs)[0] - expected).max(), 2 * np.ptp(expected) / 200)
                     rows = self.json("explain", path, "--npu", "rk3588")["operators"]
                     self.assertEqual([row["device"] for row in rows if row["type"].endswith("Conv")], ["npu"] * 2)
+
+    def test_a_pad_may_fill_with_more_than_its_input_holds(self):
+        text = """(float[3] x) => (float[5] y) {
+            q = QuantizeLinear(x, fine)  a = DequantizeLinear(q, fine)  b = Pad(a, margins, five)
+            r = QuantizeLinear(b, coarse)  y = DequantizeLinear(r, coarse)
+        }"""
+        scales = {"fine": np.float32(0.01), "coarse": np.float32(0.05), "five": np.float32(5)}
+        self.assert_runs(model_of(text, margins=[1, 1], **scales), x=np.float32([0, 1, 2]))
 
 
 class Reports(OnnxTest):

@@ -71,7 +71,11 @@ double PositionOf(size_t coordinates, const Axis& axis, double output) {
     case kPyTorch:
       return to > 1 ? centred : 0;
     case kAlignCorners:
-      return to > 1 ? output * (from - 1) / (length - 1) : 0;
+      // ONNX's reference divides by the fractional length, and PyTorch and ONNX Runtime by the whole one.
+      if (to > 1 && std::fabs(length - to) > 1e-5 * to)
+        Refuse(
+            "it aligns corners at a scale that gives no whole size, on which runtimes differ; give the size instead");
+      return to > 1 ? output * (from - 1) / (to - 1) : 0;
     case kAsymmetric:
       return output / axis.scale;
     case kCrop:
@@ -88,8 +92,8 @@ double Nearest(const Call& call, double position) {
       call.opset < 11 ? 2 : call.Choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
   constexpr double kSlack = 1e-9;  // A position that is whole on paper must not fall short of that.
   const double offset = rounding < 2 ? 0.5 : 0;
-  return rounding == 1 || rounding == 2 ? std::floor(position + offset + kSlack)
-                                        : std::ceil(position - offset - kSlack);
+  const double rounded = static_cast<float>(position);  // As in other runtimes, where it decides near ties.
+  return rounding == 1 || rounding == 2 ? std::floor(rounded + offset + kSlack) : std::ceil(rounded - offset - kSlack);
 }
 
 // A position outside the crop has none.

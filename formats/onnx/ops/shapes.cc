@@ -44,7 +44,7 @@ Results ShapeOf(const Call& call) {
 
 Results Progression(const Call& call) {
   const auto scalar = [&](size_t position) { return Widened(call.in(position).Reshaped({})); };
-  const double span = static_cast<double>(*scalar(1).Scalar()) - *scalar(0).Scalar();
+  const double span = *(scalar(1) - scalar(0)).Scalar();
   if (span * *scalar(2).Scalar() < 0) return call.builder.Constant(call.in().type(), {0}, {});
   return Apply("RANGE", {scalar(0), scalar(1), scalar(2)}).Cast(call.in().type());
 }
