@@ -1,3 +1,4 @@
+#include "allot/tools/eval.h"
 #include "allot/tools/quantize.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
@@ -65,6 +66,7 @@ class ConvertCommand final : public Command {
     if (model.signatures().size() > 1 && options_.signature.empty())
       log.Write(LogLevel::kWarning, "the model has several signatures, and only one is converted; see --signature");
     ModelFiles files({model_.path, quantize_.calibration, options_.npu});
+    for (std::string& input : DataFiles(quantize_.calibration, model)) files.others().Protect(std::move(input));
     if (!mode_) {
       ALLOT_ASSIGN(const Model simplified, SimplifyModel(model, options_));
       ALLOT_TRY(files.Add(output_, simplified));

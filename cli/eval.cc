@@ -44,13 +44,15 @@ class EvalCommand final : public Command {
                   kInvalidArgument,
                   "--plan, --save-plan, --save-graph and --signature are for commands with one model");
     ALLOT_REQUIRE(!eval_.max_drop || paths_.size() > 1, kInvalidArgument, "--max-drop needs a second model");
+    ALLOT_REQUIRE(!placement_.options.strict, kInvalidArgument,
+                  "--strict is for `allot explain`, which checks placement");
     ALLOT_TRY(inputs_.CheckPictures());
-    ALLOT_ASSIGN(const EvalReport report, Measure(log));
+    OutputFiles files;
+    ALLOT_ASSIGN(const EvalReport report, Measure(log, files));
     for (const std::string& problem : report.unreadable) log.Write(LogLevel::kWarning, "left out: " + problem);
     for (const std::string& warning : report.warnings) log.Write(LogLevel::kWarning, warning);
     ALLOT_TRY(Print(json_ ? EvalJson(report) : EvalText(report)));
 
-    OutputFiles files;
     for (const std::string& input : paths_) files.Protect(input);
     for (const std::string& input : {eval_.data, eval_.annotations, labels_}) files.Protect(input);
     if (!csv_.empty()) ALLOT_TRY(files.Add(csv_, EvalCsv(report)));
@@ -60,7 +62,7 @@ class EvalCommand final : public Command {
   }
 
  private:
-  Result<EvalReport> Measure(const Log& log) const {
+  Result<EvalReport> Measure(const Log& log, OutputFiles& files) const {
     ProgressLine progress(log);
     ALLOT_ASSIGN(const Options options, placement_.Resolve(progress.Around(log)));
     std::vector<EvalModel> models;
@@ -72,6 +74,7 @@ class EvalCommand final : public Command {
       const uintmax_t bytes = std::filesystem::file_size(path, is_pipe);
       models.push_back({path, std::move(model), is_pipe ? 0 : bytes});
     }
+    for (std::string& input : DataFiles(eval_.data, models[0].model)) files.Protect(std::move(input));
     EvalOptions eval = eval_;
     eval.picture = inputs_.picture;
     if (!labels_.empty()) {

@@ -6,6 +6,7 @@
 #include "analysis/compare/trace.h"
 #include "analysis/eval/average_precision.h"
 #include "core/error.h"
+#include "core/graph.h"
 #include "core/text.h"
 
 namespace allot::eval {
@@ -23,6 +24,39 @@ double SharedScore(std::span<const Detection> these, std::span<const Detection> 
     shared += best;
   }
   return shared;
+}
+
+// Takes from `outputs` the first ones that make up `whole` along one axis, as those of a split by `allot convert` do.
+std::optional<Array> TakeParts(std::vector<const Array*>& outputs, const Shape& whole) {
+  for (auto first = outputs.begin(); first != outputs.end(); ++first) {
+    const Shape& shape = (*first)->info.shape;
+    if (shape.size() != whole.size() || shape == whole) continue;
+    const auto axis = static_cast<size_t>(std::ranges::mismatch(shape, whole).in1 - shape.begin());
+    const auto fits = [&](Shape part) {
+      if (part.size() == whole.size()) part[axis] = whole[axis];
+      return part == whole;
+    };
+    auto last = first;
+    int64_t size = 0;
+    for (; last != outputs.end() && size < whole[axis] && fits((*last)->info.shape); ++last)
+      size += (*last)->info.shape[axis];
+    if (size != whole[axis]) continue;
+
+    std::vector<Array> parts;
+    for (auto part = first; part != last; ++part) parts.push_back(Convert((*part)->view(), {}));
+    Array joined = {{.shape = whole}};
+    const int64_t blocks = ElementCount(whole, 0, axis);
+    for (int64_t block = 0; block < blocks; ++block) {
+      for (const Array& part : parts) {
+        const int64_t run = std::ssize(part.bytes) / blocks;
+        joined.bytes.insert(joined.bytes.end(), part.bytes.begin() + block * run,
+                            part.bytes.begin() + (block + 1) * run);
+      }
+    }
+    outputs.erase(first, last);
+    return joined;
+  }
+  return {};
 }
 
 }  // namespace
@@ -59,17 +93,23 @@ Result<Answer> Ask(Session& session, std::span<const LoadedInput> inputs, const 
 }
 
 std::optional<double> Cosine(const Answer& answer, const Answer& reference) {
-  if (answer.outputs.size() != reference.outputs.size() || answer.outputs.empty()) return {};
+  if (reference.outputs.empty()) return {};
   std::vector<const Array*> unpaired;
   for (const Array& output : answer.outputs) unpaired.push_back(&output);
   double sum = 0;
   for (const Array& expected : reference.outputs) {
     const auto twin =
         std::ranges::find(unpaired, expected.info.shape, [](const Array* output) { return output->info.shape; });
-    if (twin == unpaired.end()) return {};
+    if (twin == unpaired.end()) {
+      const std::optional<Array> joined = TakeParts(unpaired, expected.info.shape);
+      if (!joined) return {};
+      sum += MeasureDifference(joined->view(), expected.view()).cosine;
+      continue;
+    }
     sum += MeasureDifference((*twin)->view(), expected.view()).cosine;
     unpaired.erase(twin);
   }
+  if (!unpaired.empty()) return {};
   return sum / static_cast<double>(reference.outputs.size());
 }
 

@@ -67,6 +67,7 @@ Status ReadClassFolders(const EvalOptions& options, int64_t class_count, Dataset
                   "the folders by class number; if they are no classes, use --agreement",
                   options.data, Counted(count, "folder"), classes.begin()->first, class_count);
     rule = "in alphabetical order";
+    if (finder) dataset.warnings.emplace_back("no folder is named like a label, so their alphabetical order counts");
     for (auto& entry : classes) entry.second = dataset.class_count++;
   }
   dataset.kind = "class-folders";

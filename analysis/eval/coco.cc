@@ -32,24 +32,6 @@ Result<json> Parse(const std::string& path) {
   }
 }
 
-// The JSON file under the data's folder that has annotations. Empty if there is none.
-Result<std::string> FindAnnotations(const std::string& data) {
-  if (std::error_code ignored; !fs::is_directory(data, ignored)) return std::string();
-  ALLOT_ASSIGN(const std::vector<fs::path> files, FilesUnder(data));
-  std::vector<std::string> found;
-  for (const fs::path& path : files) {
-    if (ExtensionOf(path.string()) != ".json") continue;
-    ALLOT_ASSIGN(const Bytes file, MapFile(path.string()));
-    const std::optional<std::string> converted = ConvertIfUtf16(file.span());
-    const std::string_view text = converted ? *converted : AsText(file);
-    if (text.find("\"annotations\"") != std::string::npos || text.find("\"images\"") != std::string::npos)
-      found.push_back(path.string());
-  }
-  ALLOT_REQUIRE(found.size() < 2, kInvalidInput, "'{}' has several COCO files, {}; choose one with --annotations", data,
-                Enumerate(found, "and"));
-  return found.empty() ? "" : found[0];
-}
-
 // Ids are numbers or texts.
 using Id = json;
 const json& Field(const json& object, const char* key) {
@@ -119,6 +101,23 @@ Result<std::map<Id, Entry>> ReadEntries(const std::string& path, const EvalOptio
 }
 
 }  // namespace
+
+Result<std::string> FindAnnotations(const std::string& data) {
+  if (std::error_code ignored; !fs::is_directory(data, ignored)) return std::string();
+  ALLOT_ASSIGN(const std::vector<fs::path> files, FilesUnder(data));
+  std::vector<std::string> found;
+  for (const fs::path& path : files) {
+    if (ExtensionOf(path.string()) != ".json") continue;
+    ALLOT_ASSIGN(const Bytes file, MapFile(path.string()));
+    const std::optional<std::string> converted = ConvertIfUtf16(file.span());
+    const std::string_view text = converted ? *converted : AsText(file);
+    if (text.find("\"annotations\"") != std::string::npos || text.find("\"file_name\"") != std::string::npos)
+      found.push_back(path.string());
+  }
+  ALLOT_REQUIRE(found.size() < 2, kInvalidInput, "'{}' has several COCO files, {}; choose one with --annotations", data,
+                Enumerate(found, "and"));
+  return found.empty() ? "" : found[0];
+}
 
 Status ReadCoco(const EvalOptions& options, Dataset& dataset) {
   ALLOT_ASSIGN(const std::string path,

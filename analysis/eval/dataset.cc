@@ -51,7 +51,7 @@ Result<Dataset> OpenDataset(const EvalOptions& options, const Model& model, bool
   ALLOT_ASSIGN(dataset.samples, ListSamples(options.data, model.inputs()));
   if (!options.ignore_truth && model.inputs().size() == 1) {
     if (class_count == 0 || !options.annotations.empty()) ALLOT_TRY(ReadCoco(options, dataset));
-    if (class_count == 0 && !dataset.truth) ReadYolo(dataset);
+    if (class_count == 0 && !dataset.truth) ReadYolo(options, dataset);
     ALLOT_REQUIRE(!dataset.truth || is_detector, kInvalidInput,
                   "the data has boxes, but the model's outputs are not a detector's boxes, classes, scores and count. "
                   "Give it a tail with `allot postprocess` and `allot join`, or use --agreement");

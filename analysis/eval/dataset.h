@@ -33,7 +33,12 @@ Result<Dataset> OpenDataset(const EvalOptions& options, const Model& model, bool
 // Each gives `dataset` its truth, if it is labelled in that way.
 Status ReadClassFolders(const EvalOptions& options, int64_t class_count, Dataset& dataset);
 Status ReadCoco(const EvalOptions& options, Dataset& dataset);
-void ReadYolo(Dataset& dataset);
+void ReadYolo(const EvalOptions& options, Dataset& dataset);
+
+// In the folder that has "labels" for the last "images" of the picture's path, or else beside it.
+std::optional<std::filesystem::path> YoloLabelsOf(const Sample& sample);
+// The JSON file under the data's folder that has annotations. Empty if there is none.
+Result<std::string> FindAnnotations(const std::string& data);
 
 // Finds a class by any of its names: "tench", "Tinca_tinca" and "n01440764" all find "n01440764 tench, Tinca tinca".
 class ClassFinder {

@@ -191,11 +191,27 @@ Result<EvalReport> Evaluate(std::span<const EvalModel> models, const EvalOptions
   return Guarded([&] { return eval::Evaluation(models, eval, options).Run(); });
 }
 
+std::vector<std::string> DataFiles(const std::string& data, const Model& model) {
+  std::vector<std::string> files;
+  const Result<std::vector<Sample>> samples = ListSamples(data, model.inputs());
+  for (const Sample& sample : samples.ok() ? std::span<const Sample>(*samples) : std::span<const Sample>()) {
+    files.insert(files.end(), sample.files.begin(), sample.files.end());
+    if (const auto labels = eval::YoloLabelsOf(sample)) files.push_back(labels->string());
+  }
+  if (const Result<std::string> coco = eval::FindAnnotations(data); coco.ok()) files.push_back(*coco);
+  return files;
+}
+
 Status CheckDrop(const EvalReport& report) {
   constexpr double kRounding = 1e-9;
+  if (!report.max_drop) return {};
+  ALLOT_REQUIRE(report.rows[0].scores[0] > 0, kInvalidInput, "--max-drop cannot be checked: the first model scores 0");
+  ALLOT_REQUIRE(report.unreadable.size() * 9 <= report.samples, kInvalidInput,
+                "--max-drop cannot be checked: over a tenth of the samples, {} of {}, were left out",
+                report.unreadable.size(), report.unreadable.size() + report.samples);
   std::vector<std::string> failures;
   for (const EvalRow& row : report.rows) {
-    if (report.max_drop && !(row.drop <= *report.max_drop + kRounding))
+    if (!(row.drop <= *report.max_drop + kRounding))
       failures.push_back(fmt::format("'{}' loses {:.2f}", row.name, row.drop));
   }
   ALLOT_REQUIRE(failures.empty(), kInvalidInput, "--max-drop allows {} points of {}, but {}", *report.max_drop,

@@ -15,18 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// In the folder that has "labels" for the last "images" of the picture's path, or else beside it.
-std::optional<fs::path> LabelsOf(const Sample& sample) {
-  std::error_code ignored;
-  const fs::path beside = fs::absolute(sample.files[0], ignored).lexically_normal().replace_extension(".txt");
-  std::string apart = beside.string();
-  if (const size_t at = ToLower(apart).rfind("/images/"); at != std::string::npos) apart.replace(at + 1, 6, "labels");
-  for (const fs::path& path : {fs::path(apart), beside}) {
-    if (fs::exists(path, ignored)) return path;
-  }
-  return {};
-}
-
 Result<std::vector<double>> NumbersOf(const std::string& line) {
   std::vector<double> numbers;
   std::istringstream words(line.substr(0, line.find('#')));
@@ -62,9 +50,9 @@ Result<Object> ObjectOf(std::span<const double> numbers, const Box& bounds) {
                 {bounds.XAt(box.left), bounds.YAt(box.top), bounds.XAt(box.right), bounds.YAt(box.bottom)}};
 }
 
-Result<Truth> ReadLabels(const Sample& sample, const Box& bounds) {
+Result<Truth> ReadLabels(const Sample& sample, const Box& bounds, int64_t classes) {
   Truth truth;
-  const std::optional<fs::path> path = LabelsOf(sample);
+  const std::optional<fs::path> path = YoloLabelsOf(sample);
   if (!path) return truth;
   ALLOT_ASSIGN(const Bytes file, MapFile(path->string()));
   const Result<std::vector<std::string>> lines = DecodeLines(file.span());
@@ -74,6 +62,8 @@ Result<Truth> ReadLabels(const Sample& sample, const Box& bounds) {
     if (numbers.ok() && numbers->empty()) continue;
     const Result<Object> object = numbers.ok() ? ObjectOf(*numbers, bounds) : numbers.error();
     if (!object.ok()) return Within(fmt::format("line {} of '{}'", i + 1, path->string()), object.error());
+    ALLOT_REQUIRE(object->category < classes, kInvalidInput, "line {} of '{}' has the class {}, but --labels has {}",
+                  i + 1, path->string(), object->category, classes);
     truth.objects.push_back(*object);
   }
   return truth;
@@ -81,13 +71,25 @@ Result<Truth> ReadLabels(const Sample& sample, const Box& bounds) {
 
 }  // namespace
 
-void ReadYolo(Dataset& dataset) {
-  const auto lacks_labels = [](const Sample& sample) { return !LabelsOf(sample); };
+std::optional<fs::path> YoloLabelsOf(const Sample& sample) {
+  std::error_code ignored;
+  const fs::path beside = fs::absolute(sample.files[0], ignored).lexically_normal().replace_extension(".txt");
+  std::string apart = beside.string();
+  if (const size_t at = ToLower(apart).rfind("/images/"); at != std::string::npos) apart.replace(at + 1, 6, "labels");
+  for (const fs::path& path : {fs::path(apart), beside}) {
+    if (fs::exists(fs::symlink_status(path, ignored))) return path;
+  }
+  return {};
+}
+
+void ReadYolo(const EvalOptions& options, Dataset& dataset) {
+  const auto lacks_labels = [](const Sample& sample) { return !YoloLabelsOf(sample); };
   const auto without = static_cast<size_t>(std::ranges::count_if(dataset.samples, lacks_labels));
   if (without == dataset.samples.size()) return;
   dataset.kind = "yolo";
   dataset.description = "YOLO labels";
-  dataset.truth = ReadLabels;
+  const int64_t classes = options.labels ? options.labels->size() : INT64_MAX;
+  dataset.truth = [classes](const Sample& sample, const Box& bounds) { return ReadLabels(sample, bounds, classes); };
   if (without > 0) {
     dataset.warnings.push_back(fmt::format("no label file, and so no objects, for {}, such as '{}'",
                                            Counted(without, "picture"),

@@ -50,7 +50,7 @@ std::string Misfit(const Model& model, size_t input, Range<float> data, bool are
   const float width = expected->max - expected->min;
   const bool is_too_wide = data.min < expected->min - width / 4 || data.max > expected->max + width / 4;
   const bool is_too_narrow = data.max - data.min < width * 0.55F;
-  const bool look_like_bytes = !are_pictures && data.min >= 0 && data.max > 16;
+  const bool look_like_bytes = !are_pictures && data.min >= -128 && data.max > 16;
   if (by_default ? !look_like_bytes : !is_too_wide && !is_too_narrow) return "";
 
   const std::string_view source = by_options ? "--mean and --std" : by_default ? "default" : "the model's metadata";

@@ -1,6 +1,7 @@
 #include "edit/quantize/judge.h"
 
 #include <algorithm>
+#include <map>
 
 #include "allot/tools/difference.h"
 #include "analysis/compare/trace.h"
@@ -29,21 +30,20 @@ std::vector<int> FindProbes(const Graph& graph) {
   return probes;
 }
 
-// Exports from PyTorch have their channels first, as in [1, 84, 8400] and [1, 21, 64, 64].
-std::optional<int> ChannelAxis(const TensorInfo& tensor) {
+// Those that may be the channels'. Exports from PyTorch have theirs first, as in [1, 84, 8400] and [1, 21, 64, 48].
+std::vector<std::optional<int>> ChannelAxes(const TensorInfo& tensor) {
   const Shape& shape = tensor.shape;
-  if (shape.empty() || shape.back() == tensor.element_count()) return {};
-  const bool is_first =
-      (shape.size() == 3 && shape[1] < shape[2]) || (shape.size() == 4 && shape[1] != shape[2] && shape[2] == shape[3]);
-  return is_first ? 1 : tensor.rank() - 1;
+  if (shape.empty() || shape.back() == tensor.element_count()) return {std::nullopt};
+  if (shape.size() == 2 || (shape.size() == 4 && shape[1] == shape[2])) return {tensor.rank() - 1};
+  if (shape.size() == 4 && shape[2] == shape[3]) return {1};
+  return {tensor.rank() - 1, 1};
 }
 
 // One tensor's differences over the samples.
 class Tally {
  public:
-  void Add(TensorView tested, TensorView reference) {
+  void Add(TensorView tested, TensorView reference, std::optional<int> axis) {
     const Difference whole = MeasureDifference(tested, reference);
-    const std::optional<int> axis = ChannelAxis(reference.info());
     std::vector<Difference> parts = axis ? MeasureDifferenceAlong(*axis, tested, reference) : std::vector<Difference>();
     if (parts.empty()) parts = {whole};
     channels_.resize(std::max(channels_.size(), parts.size()));
@@ -103,15 +103,23 @@ Result<std::vector<OutputError>> Judge::Measure(const std::vector<bool>& spared,
   if (probes_.empty()) return errors;
   ALLOT_ASSIGN(const Quantized quantized, recipe_.Apply(spared, probes_));
   ALLOT_ASSIGN(Session session, Watch(quantized.module, quantized.module.graphs[0].outputs));
-  std::vector<Tally> tallies(probes_.size());
+  std::vector<std::map<std::optional<int>, Tally>> tallies(probes_.size());  // By axis.
   samples = std::min(samples, inputs_.size());
   for (size_t k = 0; k < samples; ++k) {
     const size_t sample = k * inputs_.size() / samples;
     ALLOT_TRY(RunOn(session, inputs_[sample]));
-    for (size_t i = 0; i < probes_.size(); ++i) tallies[i].Add(session.output(i), answers_[sample][i].view());
+    for (size_t i = 0; i < probes_.size(); ++i) {
+      const Array& answer = answers_[sample][i];
+      for (const std::optional<int> axis : ChannelAxes(answer.info))
+        tallies[i][axis].Add(session.output(i), answer.view(), axis);
+    }
   }
-  for (size_t i = 0; i < probes_.size(); ++i)
-    errors.push_back(tallies[i].Result(ShortName(recipe_.original.graphs[0].tensors[probes_[i]].name)));
+  for (size_t i = 0; i < probes_.size(); ++i) {
+    std::vector<OutputError> by_axis;
+    for (const auto& [axis, tally] : tallies[i])
+      by_axis.push_back(tally.Result(ShortName(recipe_.original.graphs[0].tensors[probes_[i]].name)));
+    errors.push_back(std::ranges::max(by_axis, {}, &OutputError::error));
+  }
   return errors;
 }
 

@@ -86,3 +86,18 @@ class DetectorTest(CliTest):
         rows = list(csv.DictReader(table.read_text().splitlines()))
         self.assertEqual([int(row["bytes"]) for row in rows], [path.stat().st_size for path in (FLOAT, MODEL, spoiled)])
         self.assertLess(int(rows[1]["fallbacks"]), int(rows[0]["fallbacks"]))
+
+    def test_reports_do_not_replace_pictures_or_labels(self):
+        labels = put(self.data / "labels/scene.txt", yolo_labels())
+        for path in (labels, self.data / "images/scene.png"):
+            log = self.allot("eval", FLOAT, "--data", self.data, "--csv", path, status=1)[1]
+            self.assertIn("would overwrite", log[-1])
+
+    def test_the_gate_fails_when_there_is_nothing_to_judge_by(self):
+        gate = ["eval", FLOAT, MODEL, "--data", self.data, "--max-drop", 100]
+        put(self.data / "labels/scene.txt", "")
+        self.assertIn("scores 0", self.allot(*gate, status=1)[1][-1])
+        put(self.data / "labels/scene.txt", yolo_labels())
+        self.allot(*gate)
+        put(self.data / "images/broken.png", "no picture")
+        self.assertIn("left out", self.allot(*gate, status=1)[1][-1])

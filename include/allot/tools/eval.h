@@ -77,6 +77,9 @@ struct EvalReport {
 // Accuracy is measured on the CPU, unless `options` lists delegates. The NPU is that of `options`, or else an rk3588.
 Result<EvalReport> Evaluate(std::span<const EvalModel> models, const EvalOptions& eval, const Options& options = {});
 
+// The files of samples and labels that a folder or list stands for, which no output should replace.
+std::vector<std::string> DataFiles(const std::string& data, const Model& model);
+
 // An error that names each model that drops by more than EvalOptions::max_drop.
 Status CheckDrop(const EvalReport& report);
 
