@@ -2,11 +2,11 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 
 #include "allot/allot.h"
 #include "cli/command.h"
 #include "core/error.h"
+#include "core/numbers.h"
 #include "core/text.h"
 
 namespace allot::cli {
@@ -16,7 +16,7 @@ template <typename T>
 Result<T> Parse(const std::string& text, T min, T max, std::string_view kind) {
   T value{};
   const char* end = text.data() + text.size();
-  const auto [stop, problem] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+  const auto [stop, problem] = FromChars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
   ALLOT_REQUIRE(problem == std::errc() && stop == end && value >= min && value <= max, kInvalidArgument,
                 "'{}' is not {} from {} to {}", text, kind, min, max);
   return value;

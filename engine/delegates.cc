@@ -1,6 +1,7 @@
 #include "engine/delegates.h"
 
 #include "allot/devices.h"
+#include "allot/opencl.h"
 #include "core/error.h"
 #include "core/guard.h"
 #include "core/processor.h"
@@ -95,6 +96,17 @@ Result<std::unique_ptr<Delegate>> MakeDelegate(const std::string& name, [[maybe_
 #endif
   return std::unique_ptr<Delegate>(std::make_unique<LeftOut>(name));
 }
+
+#if !ALLOT_WITH_OPENCL
+// So that an app links against any build. It can call only the first, since that gives it no context.
+Result<OpenClContext> OpenClContext::Open(const Options& /*options*/) { return NotBuilt("opencl"); }
+void* OpenClContext::context() const { return nullptr; }
+void* OpenClContext::device() const { return nullptr; }
+Status OpenClContext::Run(Session& /*session*/, std::span<void* const> /*inputs*/,
+                          std::span<void* const> /*outputs*/) const {
+  return NotBuilt("opencl");
+}
+#endif
 
 Result<DeviceList> ListDevices() {
   return Guarded([]() -> Result<DeviceList> {

@@ -16,4 +16,16 @@ set_tests_properties(example_c PROPERTIES PASS_REGULAR_EXPRESSION "npu ran CONV_
 if(ALLOT_JAVA)
   add_test(NAME example_java COMMAND ${ALLOT_RUN_JAVA} ${CMAKE_CURRENT_SOURCE_DIR}/RunModel.java ${model})
   set_tests_properties(example_java PROPERTIES PASS_REGULAR_EXPRESSION "npu ran .*output 0: ")
+
+  # CTest lists these as not run without a Kotlin compiler.
+  find_program(ALLOT_KOTLINC kotlinc)
+  set(jar ${PROJECT_BINARY_DIR}/java/allot.jar)
+  add_test(NAME example_kotlin_compiles
+    COMMAND ${ALLOT_KOTLINC} -Werror -cp ${jar} ${CMAKE_CURRENT_SOURCE_DIR}/RunModel.kt -include-runtime -d kotlin.jar)
+  add_test(NAME example_kotlin COMMAND ${ALLOT_RUN_JAVA} -cp ${jar}:kotlin.jar RunModelKt ${model})
+  set_tests_properties(example_kotlin_compiles PROPERTIES FIXTURES_SETUP kotlin)
+  set_tests_properties(example_kotlin PROPERTIES FIXTURES_REQUIRED kotlin PASS_REGULAR_EXPRESSION "npu ran .*output 0: ")
+  if(NOT ALLOT_KOTLINC)
+    set_tests_properties(example_kotlin_compiles example_kotlin PROPERTIES DISABLED ON)
+  endif()
 endif()

@@ -30,6 +30,18 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# Either compiler will do, and Clang is quicker. CMake reads these only when it first makes a build folder.
+prefer_clang() {
+  if command -v clang++-19 >/dev/null; then
+    export CC=${CC:-clang-19} CXX=${CXX:-clang++-19}
+  fi
+}
+
+# configure PRESET [CMAKE_ARGUMENT...]
+configure() {
+  cmake --preset "$@" --log-level=NOTICE ${CI:+-DALLOT_WARNINGS_AS_ERRORS=ON} >&2
+}
+
 # Puts a virtual environment with the packages of a requirements file first on the PATH. It is made once for each
 # version of the file.
 use_python_packages() {

@@ -8,6 +8,15 @@ function(allot_test name)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# The command line, as the tests in Python start it.
+set(allot_program $<TARGET_FILE:allot_cli>)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  file(GENERATE OUTPUT allot CONTENT "#!/bin/sh\nexec ${emulator} '${allot_program}' \"$@\"\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  set(allot_program ${CMAKE_CURRENT_BINARY_DIR}/allot)
+endif()
+
 add_subdirectory(support)
 foreach(folder core formats kernels delegates partitioner report engine analysis edit cli bindings)
   add_subdirectory(${folder})

@@ -1,12 +1,12 @@
 #include "analysis/compare/verdict.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "analysis/inputs/reals.h"
 #include "core/error.h"
 #include "core/guard.h"
+#include "core/numbers.h"
 #include "core/quantization.h"
 #include "core/text.h"
 
@@ -80,7 +80,7 @@ Result<ErrorLimit> ErrorLimit::Parse(std::string_view text) {
     ErrorLimit limit = {.relative = text.ends_with('%')};
     const std::string number(text.substr(0, text.size() - (limit.relative ? 1 : 0)));
     const char* end = number.data() + number.size();
-    const auto [stop, problem] = std::from_chars(number.data(), end, limit.value);
+    const auto [stop, problem] = FromChars(number.data(), end, limit.value);
     ALLOT_REQUIRE(problem == std::errc() && stop == end && std::isfinite(limit.value) && limit.value >= 0,
                   kInvalidArgument, "'{}' is not an error limit such as 0.05 or 2%", text);
     if (limit.relative) limit.value /= 100;

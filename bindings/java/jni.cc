@@ -2,6 +2,7 @@
 #include <jni.h>
 
 #include <mutex>
+#include <utility>
 
 #include "allot/allot.h"
 #include "core/error.h"
@@ -78,7 +79,14 @@ Result<TensorView> ViewOf(jlong handle, bool is_output, jint index) {
   return is_output ? session.output(index) : TensorView(session.input(index));
 }
 
-Result<jlong> Open(JNIEnv* env, jbyteArray source, bool is_path, jobjectArray settings, jint level) {
+Result<Model> Load(JNIEnv* env, jbyteArray path, jobject contents, const Log& log) {
+  if (path) return Model::Load(FromJava(env, path), log);
+  // A copy, since the caller could change the buffer after the model has been validated.
+  const auto* start = static_cast<const std::byte*>(env->GetDirectBufferAddress(contents));
+  return Model::FromBytes({start, start ? static_cast<size_t>(env->GetDirectBufferCapacity(contents)) : 0}, log);
+}
+
+Result<jlong> Open(JNIEnv* env, jbyteArray path, jobject contents, jobjectArray settings, jint level) {
   auto interpreter = std::make_unique<Interpreter>();
   Options options = {.log = {static_cast<LogLevel>(level), [&to = *interpreter](LogLevel event, std::string_view line) {
                                const std::scoped_lock lock(to.log_mutex);
@@ -88,9 +96,7 @@ Result<jlong> Open(JNIEnv* env, jbyteArray source, bool is_path, jobjectArray se
     ALLOT_TRY(SetOption(options, FromJava(env, env->GetObjectArrayElement(settings, i)),
                         FromJava(env, env->GetObjectArrayElement(settings, i + 1))));
   }
-  const std::string given = FromJava(env, source);
-  ALLOT_ASSIGN(interpreter->model, is_path ? Model::Load(given, options.log)
-                                           : Model::FromBytes(std::as_bytes(std::span(given)), options.log));
+  ALLOT_ASSIGN(interpreter->model, Load(env, path, contents, options.log));
   ALLOT_ASSIGN(interpreter->session, Session::Create(*interpreter->model, options));
   return reinterpret_cast<jlong>(interpreter.release());
 }
@@ -124,9 +130,9 @@ std::vector<Shape> ShapesFrom(JNIEnv* env, jobjectArray arrays) {
 
 extern "C" {
 
-JNIEXPORT jlong JNICALL Java_org_allot_Native_open(JNIEnv* env, jclass native, jbyteArray source, jboolean is_path,
+JNIEXPORT jlong JNICALL Java_org_allot_Native_open(JNIEnv* env, jclass native, jbyteArray path, jobject contents,
                                                    jobjectArray settings, jint level) {
-  return Call<jlong>(env, native, [&] { return Open(env, source, is_path, settings, level); });
+  return Call<jlong>(env, native, [&] { return Open(env, path, contents, settings, level); });
 }
 
 JNIEXPORT void JNICALL Java_org_allot_Native_close(JNIEnv*, jclass, jlong handle) {

@@ -1,13 +1,14 @@
 // Regular expressions over bytes. They are RE2's, which takes linear time and no stack on a line of any length.
 #pragma once
 
-#include <charconv>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "core/numbers.h"
 
 namespace re2 {
 class RE2;
@@ -55,7 +56,7 @@ class PatternSet {
 template <typename T>
 std::optional<T> LeadingNumber(std::string_view text) {
   T value{};
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) return std::nullopt;
+  if (FromChars(text.data(), text.data() + text.size(), value).ec != std::errc()) return std::nullopt;
   return value;
 }
 

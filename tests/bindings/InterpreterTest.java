@@ -28,6 +28,11 @@ public final class InterpreterTest {
       check(log.stream().anyMatch(line -> line.startsWith("WARNING Op: RESIZE_BILINEAR")), log);
       check(Arrays.asList(fromFile.getOperatorDelegates()).contains("npu"), "nothing is on the NPU");
       buffersAndArraysAgree(fromFile, fromMemory);
+      ByteBuffer direct = ByteBuffer.allocateDirect(contents.capacity()).put(contents);
+      try (Interpreter fromDirect = new Interpreter(direct.asReadOnlyBuffer(), options)) {
+        direct.clear().put(new byte[direct.capacity()]); // The interpreter has its own copy.
+        buffersAndArraysAgree(fromFile, fromDirect);
+      }
       badCallsAreExceptions(fromFile);
     }
 
@@ -38,6 +43,7 @@ public final class InterpreterTest {
     fails(IllegalStateException.class, "closed", closed::cancel);
     fails(IllegalArgumentException.class, "cannot read", () -> new Interpreter(new File("no such file")));
     fails(IllegalArgumentException.class, "cannot load", () -> new Interpreter(ByteBuffer.allocate(9)));
+    fails(IllegalArgumentException.class, "cannot load", () -> new Interpreter(ByteBuffer.allocateDirect(0)));
     fails(IllegalArgumentException.class, "no option", () -> new Interpreter(MODEL, options.set("x", "y")));
   }
 

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 
 from harness import EXAMPLE, MODEL, NO_DRIVER, SCENE, CliTest
 
@@ -124,6 +125,15 @@ class OpsAndBench(CliTest):
         self.assertEqual(tables["npu"], [])
         self.assertIn("int8", tables["fallback"][0]["through_float"])
         self.assertIn("did you mean 'CONV_2D'", self.allot("ops", "conv2d", status=1)[1][0])
+
+    def test_ops_for_writes_the_operators_that_the_models_use(self):
+        code = self.allot("ops", "--for", MODEL)[0]
+        used = {row["type"] for row in self.json("explain", MODEL)["operators"]}
+        self.assertIn("allot::OperatorSet::Of<", code)
+        self.assertEqual(sorted(re.findall(r'"(\w+)"', code)), sorted(used))
+        self.assertEqual(self.allot("ops", "--for", MODEL, "--for", MODEL)[0], code)
+        self.assertIn("cannot read", self.allot("ops", "--for", self.folder / "absent", status=1)[1][0])
+        self.allot("ops", "--for", MODEL, "--json", status=2)
 
     def test_bench_times_what_is_available_and_fails_on_what_is_absent(self):
         results = self.json("bench", MODEL, "--seconds", "0", **NO_DRIVER)["results"]

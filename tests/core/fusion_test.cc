@@ -1,6 +1,7 @@
 #include "core/ops/conversion.h"
 #include "core/ops/convolution.h"
 #include "core/ops/elementwise.h"
+#include "tests/support/needs.h"
 #include "tests/support/running.h"
 #include "tests/support/status_matchers.h"
 
@@ -16,6 +17,7 @@ constexpr ops::ConvAttrs kValid = {ops::Padding::kValid, {2, 2}};
 // The types of the nodes that are fused away, once the result is known to be right.
 std::vector<std::string> Fused(const Model& model, const std::string& delegate = "xnnpack",
                                const std::string& chip = "") {
+  Needs(delegate);
   Options options = On({delegate});
   options.npu = chip;
   Session session = ValueOf(Session::Create(model, options));
@@ -31,14 +33,15 @@ std::vector<std::string> Fused(const Model& model, const std::string& delegate =
 }
 
 TEST(Fusion, ABatchNormalizedBlockBecomesOneLayer) {
-  for (const char* op : {"CONV_2D", "DEPTHWISE_CONV_2D"}) {
-    GraphBuilder b;
-    const int padded = b.Op("PAD", {b.Input({}, {1, 7, 8, 5}), b.Ints({0, 0, 2, 1, 0, 2, 0, 0})});
-    const int conv = b.Layer(op, padded, {op[0] == 'C' ? 5 : 1, 3, 3, 5}, kValid);
-    const int scaled = b.Op("MUL", {b.RandomConstant({}, {5}), conv}, ops::ArithmeticAttrs{});
-    b.Op("RELU6", {b.Op("ADD", {scaled, b.RandomConstant({}, {1, 1, 1, 5})}, ops::ArithmeticAttrs{})});
-    EXPECT_THAT(Fused(b.Build()), ElementsAre("PAD", "MUL", "ADD", "RELU6"));
-    EXPECT_THAT(Fused(b.Build(), "opencl"), ElementsAre("PAD", "MUL", "ADD", "RELU6"));
+  for (const char* delegate : {"xnnpack", "opencl"}) {
+    for (const char* op : {"CONV_2D", "DEPTHWISE_CONV_2D"}) {
+      GraphBuilder b;
+      const int padded = b.Op("PAD", {b.Input({}, {1, 7, 8, 5}), b.Ints({0, 0, 2, 1, 0, 2, 0, 0})});
+      const int conv = b.Layer(op, padded, {op[0] == 'C' ? 5 : 1, 3, 3, 5}, kValid);
+      const int scaled = b.Op("MUL", {b.RandomConstant({}, {5}), conv}, ops::ArithmeticAttrs{});
+      b.Op("RELU6", {b.Op("ADD", {scaled, b.RandomConstant({}, {1, 1, 1, 5})}, ops::ArithmeticAttrs{})});
+      EXPECT_THAT(Fused(b.Build(), delegate), ElementsAre("PAD", "MUL", "ADD", "RELU6"));
+    }
   }
 }
 
@@ -46,7 +49,7 @@ TEST(Fusion, QuantizedPaddingIsARealZero) {
   GraphBuilder b;
   const int padded = b.Op("PAD", {b.Input(Spanning(kUInt8, 1), {1, 6, 6, 3}), b.Ints({0, 0, 1, 1, 1, 1, 0, 0})});
   b.Op("RELU", {b.Layer("CONV_2D", padded, {4, 3, 3, 3}, kValid)});
-  for (const char* delegate : {"xnnpack", "opencl", "npu"})
+  for (const char* delegate : {"xnnpack", "npu", "opencl"})
     EXPECT_THAT(Fused(b.Build(), delegate), ElementsAre("PAD", "RELU"));
 }
 

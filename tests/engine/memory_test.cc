@@ -1,5 +1,7 @@
 // The caller's buffers and arena, what sessions share, and what a run allocates. It is a program of its own, since it
 // replaces operator new.
+#include <malloc.h>
+
 #include <atomic>
 #include <cstdlib>
 #include <filesystem>
@@ -9,6 +11,7 @@
 #include "core/ops/elementwise.h"
 #include "core/ops/pooling.h"
 #include "engine/packed_weights.h"
+#include "tests/support/needs.h"
 #include "tests/support/running.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/temporary_folder.h"
@@ -44,6 +47,12 @@ Model Network(int64_t side = 16) {
   const int mixed = b.Layer("DEPTHWISE_CONV_2D", wide, {1, 3, 3, 192}, ops::ConvAttrs{});
   b.Op("COS", {b.Op("MAX_POOL_2D", {mixed}, ops::PoolAttrs{.filter = {2, 2}})});
   return b.Build();
+}
+
+// Whoever asked for them: XNNPACK and the arenas do not go through operator new.
+int64_t AllocatedBytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
 }
 
 Model Doubling() {
@@ -127,12 +136,21 @@ TEST(Runs, AllocateNothing) {
 }
 
 TEST(Sessions, LeaveNothingBehind) {
-  const Model model = Doubling();
-  const auto cycle = [&] { ASSERT_TRUE(ValueOf(Session::Create(model, On({"cpu"}))).Run().ok()); };
-  cycle();
-  const int64_t before = alive;
-  for (int i = 0; i < 1000; ++i) cycle();
-  EXPECT_EQ(alive, before);
+  constexpr int kCycles = 10'000;
+  GraphBuilder b;
+  b.Op("COS", {b.Layer("CONV_2D", b.Input({}, {1, 1, 1, 32}), {32, 1, 1, 32}, ops::ConvAttrs{})});
+  const Model model = b.Build();
+  const Options options[] = {On({"cpu"}), On({"xnnpack"}), On({"simd"}), On({"none"})};
+  const auto cycle = [&](int count) {
+    for (int i = 0; i < count; ++i) ASSERT_TRUE(ValueOf(Session::Create(model, options[i % 4])).Run().ok());
+  };
+  cycle(100);
+  const int64_t objects = alive;
+  const int64_t bytes = AllocatedBytes();
+  cycle(kCycles);
+  EXPECT_EQ(alive, objects);
+  // The freed blocks that malloc keeps at hand count as allocated, so the figure wavers. A block has 32 bytes at least.
+  EXPECT_LT(AllocatedBytes() - bytes, 32 * kCycles / 8);
 }
 
 TEST(Sessions, OfOneModelRunAtOnceOnSharedThreads) {
@@ -173,7 +191,30 @@ TEST(PackedWeights, AreSharedWhileInUseAndKeptInFiles) {
   EXPECT_EQ(packs, 3);
 }
 
+TEST(PackedWeights, OfXnnpackAreSharedAndOutliveTheirFirstSession) {
+  constexpr int64_t kWeightBytes = int64_t{512} * 512 * sizeof(float);
+  GraphBuilder b;
+  const int wide = b.Layer("CONV_2D", b.Input({}, {1, 1, 1, 512}), {512, 1, 1, 512}, ops::ConvAttrs{});
+  b.Layer("CONV_2D", wide, {512, 1, 1, 512}, ops::ConvAttrs{});
+  const Model model = b.Build();
+
+  const int64_t with_none = AllocatedBytes();
+  std::optional<Session> first = ValueOf(Session::Create(model, On({"xnnpack"})));
+  const int64_t with_one = AllocatedBytes();
+  Session second = ValueOf(Session::Create(model, On({"xnnpack"})));
+  if (with_one == with_none) GTEST_SKIP() << "malloc is a sanitizer's, which keeps no such count";
+  EXPECT_GT(with_one - with_none, 2 * kWeightBytes);
+  EXPECT_LT(AllocatedBytes() - with_one, kWeightBytes / 4);
+
+  SetRandomInputs(*first);
+  const Values expected = RunAndRead(*first)[0];
+  first.reset();
+  SetRandomInputs(second);
+  EXPECT_EQ(RunAndRead(second)[0].numbers, expected.numbers);
+}
+
 TEST(PackedWeights, FromTheCacheGiveTheSameResults) {
+  Needs("simd");
   const TemporaryFolder folder;
   Options options = On({"simd"});
   options.cache_dir = folder.path();

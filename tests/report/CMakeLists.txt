@@ -8,7 +8,7 @@ foreach(page bench_page explain_page)
   add_test(NAME ${page} COMMAND Python3::Interpreter -B -m unittest tests.report.${page}_test
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${page} PROPERTIES
-    ENVIRONMENT "ALLOT=$<TARGET_FILE:allot_cli>;FLATC=${ALLOT_FLATC}" TIMEOUT 900)
+    ENVIRONMENT "ALLOT=${allot_program};FLATC=${ALLOT_FLATC}" TIMEOUT 900)
   if(NOT ALLOT_CHROMIUM)
     set_tests_properties(${page} PROPERTIES DISABLED ON)
   endif()

@@ -2,6 +2,7 @@ add_library(allot_test_support STATIC
   conformance.cc
   graph_builder.cc
   logic_cases.cc
+  needs.cc
   operator_cases.cc
   placement_puzzles.cc
   running.cc

@@ -27,11 +27,13 @@ def scalar_type(facts: _native.TensorFacts) -> type[np.generic]:
 
 def details(facts: _native.TensorFacts, index: int, shape: Sequence[int] | None = None) -> dict[str, Any]:
     scales, zero_points = facts["scales"], facts["zero_points"]
+    shape = facts["shape"] if shape is None else shape
     return {
         "name": facts["name"],
         "index": index,
-        "shape": np.array(facts["shape"] if shape is None else shape, np.int32),
-        "shape_signature": np.array(facts["shape_signature"], np.int32),
+        "shape": np.array(shape, np.int32),
+        # Where the file leaves no dimension open, it follows the shape.
+        "shape_signature": np.array(facts["shape_signature"] if -1 in facts["shape_signature"] else shape, np.int32),
         "dtype": scalar_type(facts),
         "quantization": (scales[0], zero_points[0]) if len(scales) == 1 else (0.0, 0),
         "quantization_parameters": {

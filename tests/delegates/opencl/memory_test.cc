@@ -5,6 +5,7 @@
 #include "delegates/opencl/queue.h"
 #include "tests/delegates/opencl/fake_driver.h"
 #include "tests/delegates/opencl/on_device.h"
+#include "tests/support/needs.h"
 #include "tests/support/status_matchers.h"
 
 namespace allot::test {
@@ -73,6 +74,12 @@ TEST(OpenClMemory, FollowsTheCallersBuffersAtAnyAlignmentAndReadOnly) {
 
 class OpenClAppBuffers : public testing::Test {
  protected:
+  // Even a skipped test's fixture is made.
+  static OpenClContext Open() {
+    Needs("opencl");
+    return ValueOf(OpenClContext::Open());
+  }
+
   // -x, backwards.
   static Session Create(const Options& options) {
     GraphBuilder b;
@@ -95,7 +102,7 @@ class OpenClAppBuffers : public testing::Test {
   int Transfers() { return driver->calls["clEnqueueReadBuffer"] + driver->calls["clEnqueueWriteBuffer"]; }
 
   FakeDriver driver;
-  OpenClContext shared = ValueOf(OpenClContext::Open());
+  OpenClContext shared = Open();
   std::shared_ptr<opencl::Context> context = ValueOf(opencl::Context::Open({.any_device = true}));
   opencl::Queue queue = ValueOf(opencl::Queue::Create(*context));
   opencl::Handle<cl_mem> input = ValueOf(context->Allocate(12));

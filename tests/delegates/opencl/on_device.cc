@@ -7,9 +7,16 @@
 #include "delegates/fallback/delegate.h"
 #include "engine/session_with_lineup.h"
 #include "engine/tuning.h"
+#include "tests/support/needs.h"
 #include "tests/support/status_matchers.h"
 
 namespace allot::test {
+namespace {
+
+const bool kNeedsDriver = AllTestsNeed(
+    "opencl", {"OpenClDevice.", "OpenClDiskCache.", "OpenClDriver.", "OpenClLibrary.Absence", "OpenClLibrary.Tables"});
+
+}  // namespace
 
 Session SessionWith(const Model& model, opencl::Settings settings) {
   const Options options = {.tuning = "none", .allow_fp16 = settings.allows_halves, .threads = 1};

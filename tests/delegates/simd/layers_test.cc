@@ -9,11 +9,14 @@
 #include "core/ops/resize.h"
 #include "tests/delegates/simd/matching.h"
 #include "tests/support/conformance.h"
+#include "tests/support/needs.h"
 
 namespace allot::test {
 namespace {
 
 using enum DataType;
+
+const bool kNeedsSimd = AllTestsNeed("simd");
 
 class SimdLayers : public testing::TestWithParam<DataType> {
  protected:

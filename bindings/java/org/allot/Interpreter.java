@@ -17,7 +17,7 @@ import java.util.logging.Logger;
  * <p>Values are ByteBuffers in native byte order, or nested arrays of the tensor's type. They are
  * copied, so nothing of the caller's points into an interpreter. A wrong argument is an
  * IllegalArgumentException, and any other failure an IllegalStateException. The log goes to the
- * logger "org.allot".
+ * logger "org.allot", which Android passes on to logcat.
  */
 public final class Interpreter implements AutoCloseable {
   /** How to place and run a model. */
@@ -56,20 +56,18 @@ public final class Interpreter implements AutoCloseable {
 
   /** The file is mapped, and must stay as it is until the interpreter is closed. */
   public Interpreter(File model, Options options) {
-    open(Native.bytes(model.getPath()), true, options);
+    open(Native.bytes(model.getPath()), null, options);
   }
 
   public Interpreter(ByteBuffer model) {
     this(model, null);
   }
 
-  /** Copies the whole buffer. */
+  /** Copies the whole buffer: once if it is direct, as a mapped asset is, and otherwise twice. */
   public Interpreter(ByteBuffer model, Options options) {
     ByteBuffer whole = model.duplicate();
     whole.clear();
-    byte[] contents = new byte[whole.remaining()];
-    whole.get(contents);
-    open(contents, false, options);
+    open(null, whole.isDirect() ? whole : ByteBuffer.allocateDirect(whole.capacity()).put(whole), options);
   }
 
   public void run(Object input, Object output) {
@@ -178,10 +176,10 @@ public final class Interpreter implements AutoCloseable {
     }
   }
 
-  private void open(byte[] source, boolean isPath, Options options) {
+  private void open(byte[] path, ByteBuffer contents, Options options) {
     byte[][] settings = options == null ? new byte[0][] : options.settings.toArray(new byte[0][]);
     int level = (int) Arrays.stream(LEVELS).filter(LOGGER::isLoggable).count() - 1;
-    handle = Native.open(source, isPath, settings, Math.max(level, 0));
+    handle = Native.open(path, contents, settings, Math.max(level, 0));
     logged(() -> {});
   }
 

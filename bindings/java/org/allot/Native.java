@@ -11,8 +11,8 @@ final class Native {
 
   private Native() {}
 
-  /** `source` is a path, or else the file's contents. The settings are names and values in turn. */
-  static native long open(byte[] source, boolean isPath, byte[][] settings, int logLevel);
+  /** Takes a path, or else a direct buffer with the file. The settings are names and values in turn. */
+  static native long open(byte[] path, ByteBuffer contents, byte[][] settings, int logLevel);
 
   static native void close(long handle);
 
