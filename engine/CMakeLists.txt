@@ -25,6 +25,7 @@ endforeach()
 
 if(ALLOT_MINIMAL)
   target_sources(allot_engine PRIVATE minimal.cc)
+  set_source_files_properties(loading.cc PROPERTIES COMPILE_DEFINITIONS ALLOT_MINIMAL)
 else()
   target_sources(allot_engine PRIVATE
     loading_files.cc options.cc packed_weights.cc plan_saving.cc thread_pool.cc tuning.cc)

@@ -113,11 +113,11 @@ Result<DeviceList> ListDevices() {
     DeviceList list = {HostProcessor().name, AvailableProcessors()};
 #if ALLOT_WITH_OPENCL
     const Result<std::vector<OpenClDevice>> devices = opencl::ListDevices();
-#else
-    const Result<std::vector<OpenClDevice>> devices = NotBuilt("opencl");
-#endif
     if (devices.ok()) list.opencl = *devices;
     if (!devices.ok()) list.opencl_absence = devices.error().message;
+#else
+    list.opencl_absence = NotBuilt("opencl").message;
+#endif
 #if ALLOT_WITH_NPU
     list.simulated_npus = npu::BuiltInChips();
 #endif

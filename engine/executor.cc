@@ -51,6 +51,7 @@ Status Executor::Build(bool announces, std::span<std::byte> arena) {
   }
 
   const std::vector<size_t> offsets = LayOutMemory(fused, context_.lineup, steps, plan);
+  fused = {};  // Before the arena is allocated, for systems with little memory.
   if (announces) {
     LogInfo(context_.options.log, "Building the session: an arena of {}, {}",
             FormatBytes(static_cast<double>(plan.memory.arena_bytes)), Counted(context_.threads->size(), "thread"));

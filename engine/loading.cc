@@ -1,5 +1,7 @@
 #include "engine/loading.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "core/guard.h"
 #include "core/log.h"
@@ -8,6 +10,21 @@
 #include "formats/tflite/reader.h"
 
 namespace allot {
+namespace {
+
+// Converters write names of hundreds of bytes, and a session holds several copies of each. Messages then call a node by
+// its number.
+[[maybe_unused]] void ForgetInnerNames(Graph& graph) {
+  for (int i = 0; i < std::ssize(graph.tensors); ++i) {
+    if (std::ranges::count(graph.inputs, i) + std::ranges::count(graph.outputs, i) == 0)
+      std::string().swap(graph.tensors[i].name);
+  }
+  for (Node& node : graph.nodes) fmt::format("node_{}", &node - graph.nodes.data()).swap(node.name);
+  for (SourceOperator& op : graph.source_operators)
+    fmt::format("node_{}", &op - graph.source_operators.data()).swap(op.name);
+}
+
+}  // namespace
 
 Result<Model> ReadModel(const Bytes& file, std::string_view origin, const OperatorSet& operators, const Log& log,
                         std::span<const CustomOperator> custom_operators) {
@@ -15,6 +32,9 @@ Result<Model> ReadModel(const Bytes& file, std::string_view origin, const Operat
   ALLOT_TRY(AddCustomOperators(custom_operators, *registry));
   Result<Module> module = tflite::Read(file, registry);
   if (!module.ok()) return Within(fmt::format("cannot load {}", origin), module.error());
+#ifdef ALLOT_MINIMAL
+  std::ranges::for_each(module->graphs, ForgetInnerNames);
+#endif
   LogInfo(log, "TFLite model loaded, {}", Counted(module->graphs[0].nodes.size(), "node"));
   return Model(*std::move(module));
 }

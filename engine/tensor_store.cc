@@ -18,10 +18,14 @@ Result<TensorStore> TensorStore::Create(const Graph& graph, size_t arena_bytes, 
     ALLOT_ASSIGN(store.own_arena_, Buffer::Allocate(arena_bytes));
     store.arena_ = store.own_arena_.data();
   }
-  store.infos_.assign(graph.tensors.begin(), graph.tensors.end());
+  store.infos_.reserve(graph.tensors.size());
   for (size_t i = 0; i < graph.tensors.size(); ++i) {
+    // Nothing asks here for the weights' scales, which are much of a small model's memory.
+    const Tensor& tensor = graph.tensors[i];
+    store.infos_.push_back(tensor.constant ? TensorInfo{.type = tensor.type, .shape = tensor.shape}
+                                           : TensorInfo(tensor));
     store.addresses_.push_back(store.arena() + offsets[i]);
-    store.dynamic_.push_back(graph.tensors[i].dynamic);
+    store.dynamic_.push_back(tensor.dynamic);
   }
 
   for (const Node& node : graph.nodes) {
@@ -33,6 +37,7 @@ Result<TensorStore> TensorStore::Create(const Graph& graph, size_t arena_bytes, 
     const Tensor& tensor = graph.tensors[output];
     if (tensor.dynamic) ALLOT_TRY(store.Reshape(output, tensor.shape));
     if (!tensor.constant) continue;
+    store.infos_[output] = tensor;
     ALLOT_ASSIGN(Bytes values, tensor.Values());
     store.addresses_[output] = const_cast<std::byte*>(values.data());
     store.constant_outputs_.push_back(std::move(values));

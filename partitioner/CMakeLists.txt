@@ -8,3 +8,7 @@ allot_component(allot_partitioner IN allot SOURCES
   search.cc
   segment_cap.cc
   segments.cc)
+
+if(ALLOT_MINIMAL)
+  set_source_files_properties(partitioner.cc PROPERTIES COMPILE_DEFINITIONS ALLOT_MINIMAL)
+endif()

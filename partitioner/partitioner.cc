@@ -10,6 +10,13 @@
 namespace allot {
 namespace {
 
+// A minimal build has one delegate, so it need not link the search.
+#ifdef ALLOT_MINIMAL
+constexpr bool kHasChoice = false;
+#else
+constexpr bool kHasChoice = true;
+#endif
+
 Problem Pose(const Graph& graph, std::span<const Candidate> candidates, const PlacementOptions& options) {
   CostGraph costs = CostGraph::Of(graph);
   Offers offers = CollectOffers(graph, costs.successors, candidates, options);
@@ -196,8 +203,9 @@ Draft SettleTies(const Problem& problem, Partition first_choices) {
 
 Plan Place(Graph& graph, std::span<const Candidate> candidates, const PlacementOptions& options) {
   const Problem problem = Pose(graph, candidates, options);
-  Draft draft = SettleTies(problem, FirstChoices(problem));
-  if (options.policy == Policy::kCost) draft = Cheapest(problem, std::move(draft.partition));
+  Draft draft = kHasChoice ? SettleTies(problem, FirstChoices(problem))
+                           : MakeDraft(problem, Regroup(problem.costs.successors, ChooseFirst(problem, {})));
+  if (kHasChoice && options.policy == Policy::kCost) draft = Cheapest(problem, std::move(draft.partition));
   Plan plan = Justify(problem, draft.partition, std::move(draft.plan));
   graph = std::move(draft.fused);
   return plan;

@@ -6,7 +6,7 @@
 namespace allot::fallback {
 namespace {
 
-constexpr Price kPrices[] = {
+[[maybe_unused]] constexpr Price kPrices[] = {
 #include "delegates/fallback/prices.inc"
 };
 
@@ -19,7 +19,11 @@ class FallbackDelegate final : public Delegate {
   }
 
   const SupportTable& support() const override { return support_; }
-  Timing timing(int threads) const override {
+  Timing timing([[maybe_unused]] int threads) const override {
+#ifdef ALLOT_MINIMAL
+    // The prices are those of a desktop's processor, and there is no other delegate to weigh this one against.
+    return {[](const NodeView&, Precision) { return NodeTime(); }};
+#else
     const PriceList list = {.prices = kPrices,
                             .workload = WorkloadOf,
                             .picks_instructions = false,
@@ -29,6 +33,7 @@ class FallbackDelegate final : public Delegate {
     return {[priced = PricedTime(list, HostProcessor(), threads)](const NodeView& node, Precision precision) {
       return OverlaysOf(node).empty() ? priced(node, precision) : kOverlaidTime;
     }};
+#endif
   }
   Result<std::string> Open() override { return std::string("portable C++ kernels"); }
   bool works_in_arena() const override { return true; }

@@ -8,7 +8,7 @@
 extern "C" {
 extern char stack_start[], stack_end[], data_source[], data_start[], data_end[], bss_start[], bss_end[], ram_end[];
 extern void (*__init_array_start[])(), (*__init_array_end[])();
-void* __dso_handle = nullptr;
+[[gnu::used]] void* __dso_handle = nullptr;
 int Main() asm("main");
 }
 
@@ -34,19 +34,20 @@ void allot::platform::WriteLog(LogLevel /*level*/, std::string_view line) {
   AskHost(kWriteCharacter, "\n");
 }
 
+// Link-time optimization does not see that the C library calls these, hence `used`.
 extern "C" {
 
-void* _sbrk(ptrdiff_t bytes) {
+[[gnu::used]] void* _sbrk(ptrdiff_t bytes) {
   return bytes > ram_end - heap_end ? reinterpret_cast<void*>(-1) : (heap_end += bytes) - bytes;
 }
 
-[[noreturn]] void _exit(int status) {
+[[noreturn, gnu::used]] void _exit(int status) {
   constexpr int kApplicationExit = 0x20026;
   const std::array block = {kApplicationExit, status};
   for (;;) AskHost(kExit, block.data());
 }
 
-[[noreturn]] void abort() {
+[[noreturn, gnu::used]] void abort() {
   allot::platform::WriteLog(allot::LogLevel::kError, "a fault, or out of memory");
   _exit(3);
 }

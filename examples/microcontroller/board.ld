@@ -18,7 +18,7 @@ SECTIONS {
   .ARM.exidx : { *(.ARM.exidx*) } > FLASH
   .model : { *(.model) . = ALIGN(8); } > FLASH
 
-  .stack (NOLOAD) : { stack_start = .; . += 12K; stack_end = .; } > RAM
+  .stack (NOLOAD) : { stack_start = .; . += 9K; stack_end = .; } > RAM
   .data : { data_start = .; *(.data .data.*) data_end = .; } > RAM AT > FLASH
   data_source = LOADADDR(.data);
   .bss (NOLOAD) : { bss_start = .; *(.bss .bss.* COMMON) . = ALIGN(8); bss_end = .; } > RAM

@@ -6,4 +6,6 @@ kModel: .incbin "model.tflite"
 kModelEnd:
 kInput: .incbin "input.bin"
 kInputEnd:
+#ifdef __linux__
   .section .note.GNU-stack, "", %progbits
+#endif

@@ -38,7 +38,7 @@ Kernel FloatSoftmax(const NodeView& node, float beta) {
 // An 8-bit code lies at most 255 below the largest of its row, so the exponentials come from a table.
 template <typename In, typename Out>
 Kernel IntegerSoftmax(const NodeView& node, float beta) {
-  std::array<int64_t, 256> exponentials;  // Times 2^30.
+  std::vector<int64_t> exponentials(256);  // Times 2^30. An array's copies would fill a microcontroller's stack.
   for (int below = 0; below < 256; ++below) {
     exponentials[below] = std::llround(0x1p30 * std::exp(-double{beta} * node.input().quantization.scale() * below));
   }

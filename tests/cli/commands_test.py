@@ -28,6 +28,7 @@ class Run(CliTest):
                     self.assertGreater(max(overlap(box, shape["box"]) for box in boxes), 0.85)
 
     def test_the_example_uses_all_three_devices_and_the_float_fallback(self):
+        self.needs("opencl")
         out, log = self.allot(
             "run",
             MODEL,
@@ -136,6 +137,7 @@ class OpsAndBench(CliTest):
         self.allot("ops", "--for", MODEL, "--json", status=2)
 
     def test_bench_times_what_is_available_and_fails_on_what_is_absent(self):
+        self.needs("simd")
         results = self.json("bench", MODEL, "--seconds", "0", **NO_DRIVER)["results"]
         self.assertEqual([result["plan"] for result in results], ["xnnpack", "simd", "priority", "cost"])
         self.assertTrue(all(r["median_us"] > 0 and r["cold_start_us"] > 0 and not r["simulated"] for r in results))

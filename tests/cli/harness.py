@@ -35,3 +35,11 @@ class CliTest(unittest.TestCase):
 
     def json(self, *arguments, **options):
         return json.loads(self.allot(*arguments, "--json", **options)[0])
+
+    def needs(self, delegate):
+        """Skips the test on a machine without that delegate, unless CI is set, where a broken driver must show."""
+        if "CI" in os.environ:
+            return
+        for refusal in self.json("explain", MODEL, "--delegates", delegate)["operators"][0]["refusals"]:
+            if refusal["rule"] == "device.absent":
+                self.skipTest(f"{delegate}: {refusal['reason']}")
