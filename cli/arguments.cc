@@ -42,6 +42,11 @@ Status ParseSeed(const std::string& text, uint64_t& seed) {
 }  // namespace
 
 Flag ModelArguments::Declare(Flags& flags) {
+  DeclareOptions(flags);
+  return flags.Text("MODEL", "", path, "A .tflite or .onnx file");
+}
+
+void ModelArguments::DeclareOptions(Flags& flags) {
   flags.Texts("--custom-ops", "FILE", custom_operators, "A shared library with custom operators");
   flags
       .Parsed(
@@ -49,24 +54,28 @@ Flag ModelArguments::Declare(Flags& flags) {
           [this](const std::string& text) { return ParseShape(text, shapes.emplace_back()); },
           "The shape of an input that the model leaves open")
       .Repeatable();
-  return flags.Text("MODEL", "", path, "A .tflite or .onnx file");
 }
 
 Result<Model> ModelArguments::Load(const Log& log) const {
-  ALLOT_ASSIGN(const Model model, LoadOpen(log));
+  ALLOT_ASSIGN(const Model open, LoadOpen(log));
+  ALLOT_ASSIGN(const Model model, WithInputShapes(open, shapes));
   return model.ForShapes({});
 }
 
 Result<Model> ModelArguments::Load(const Log& log, const InputArguments& inputs) const {
-  ALLOT_ASSIGN(const Model model, LoadOpen(log));
+  ALLOT_ASSIGN(const Model open, LoadOpen(log));
+  const Result<Model> shaped = WithInputShapes(open, shapes);
+  // The input files may have the shapes that --shape leaves out.
+  if (!shaped.ok() && (!IsOnnx(open) || inputs.files.empty())) return shaped.error();
+  const Model& model = shaped.ok() ? *shaped : open;
   const auto is_open = [](const TensorInfo& input) { return !input.shape_signature.empty(); };
-  if (!IsOnnx(model) || std::ranges::none_of(model.inputs(), is_open)) return model.ForShapes({});
+  if (shaped.ok() && (!IsOnnx(model) || std::ranges::none_of(model.inputs(), is_open))) return model.ForShapes({});
   ALLOT_ASSIGN(const std::vector<LoadedInput> loaded, inputs.Read(model, ""));
   std::vector<NamedShape> known;
   for (const LoadedInput& input : loaded) {
-    if (!input.random || !inputs.shapes.empty() || !shapes.empty())
-      known.push_back({input.array.info.name, input.array.info.shape});
+    if (!input.random || !inputs.shapes.empty()) known.push_back({input.array.info.name, input.array.info.shape});
   }
+  known.insert(shaped.ok() ? known.begin() : known.end(), shapes.begin(), shapes.end());
   return known.empty() ? model.ForShapes({}) : WithInputShapes(model, known);
 }
 
@@ -76,8 +85,7 @@ Result<Model> ModelArguments::LoadOpen(const Log& log) const {
     ALLOT_ASSIGN(const std::vector<CustomOperator> loaded, LoadCustomOperators(library));
     operators.insert(operators.end(), loaded.begin(), loaded.end());
   }
-  ALLOT_ASSIGN(const Model model, LoadModel(path, log, operators));
-  return WithInputShapes(model, shapes);
+  return LoadModel(path, log, operators);
 }
 
 void InputArguments::Declare(Flags& flags) {
@@ -85,6 +93,10 @@ void InputArguments::Declare(Flags& flags) {
   flags.Texts("--input", "[NAME=]FILE", files,
               "A .npy, .bin, JPEG or PNG file, once for each input. Default: random data");
   flags.Parsed("--seed", "N", [this](const std::string& text) { return ParseSeed(text, seed); }, "For the random data");
+  DeclarePictures(flags);
+}
+
+void InputArguments::DeclarePictures(Flags& flags) {
   flags.Parsed("--mean", "LIST", AppendTo(picture.mean), "A picture becomes (byte - mean) / std; one value, or three")
       .List();
   flags
@@ -98,11 +110,15 @@ void InputArguments::Declare(Flags& flags) {
       "How a picture gets the input's size. Default stretch");
 }
 
-Result<std::vector<LoadedInput>> InputArguments::Read(const Model& model, const std::string& signature) const {
+Status InputArguments::CheckPictures() const {
   for (const size_t count : {picture.mean.size(), picture.stddev.size()})
     ALLOT_REQUIRE(count <= 1 || count == 3, kInvalidArgument, "--mean and --std take one number or three");
   ALLOT_REQUIRE(std::ranges::count(picture.stddev, 0.0F) == 0, kInvalidArgument, "--std cannot be 0");
+  return {};
+}
 
+Result<std::vector<LoadedInput>> InputArguments::Read(const Model& model, const std::string& signature) const {
+  ALLOT_TRY(CheckPictures());
   ALLOT_ASSIGN(Signature entry, model.FindSignature(signature));
   ALLOT_REQUIRE(shapes.empty() || shapes.size() == entry.inputs.size(), kInvalidInput, "{} given, but the model has {}",
                 Counted(shapes.size(), "shape"), Counted(entry.inputs.size(), "input"));

@@ -22,6 +22,8 @@ struct ModelArguments {
 
   // Returns the positional argument, for the commands that cannot do without it.
   Flag Declare(Flags& flags);
+  // Without the positional argument.
+  void DeclareOptions(Flags& flags);
   // An ONNX model must have its shapes, from the file or from --shape.
   Result<Model> Load(const Log& log) const;
   // Or else from the inputs that are given, whose shapes it then gets.
@@ -38,6 +40,9 @@ struct InputArguments {
   std::vector<Shape> shapes;  // One for each input, in place of the model's. Empty means those.
 
   void Declare(Flags& flags);
+  // Only the options for pictures.
+  void DeclarePictures(Flags& flags);
+  Status CheckPictures() const;
   Result<std::vector<LoadedInput>> Read(const Model& model, const std::string& signature) const;
 };
 

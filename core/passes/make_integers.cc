@@ -76,12 +76,13 @@ Coding As(Coding coding, DataType type) {
   return {type, std::move(coding.quantization)};
 }
 
-Coding Spanning(std::span<const float> values, DataType type) {
+// Zeros fit any scale, and take `neutral_scale`: beside a far coarser operand, LiteRT's sums lose the finer one.
+Coding Spanning(std::span<const float> values, DataType type, float neutral_scale) {
   float low = 0;
   float high = 0;
   for (const float value : values) std::tie(low, high) = std::pair(std::min(low, value), std::max(high, value));
-  if (type == kInt16) return {type, {{high > low ? std::max(-low, high) / 32767 : 1}, {0}}};
-  const float scale = std::isnormal(high / 255 - low / 255) ? high / 255 - low / 255 : 1;
+  if (type == kInt16) return {type, {{high > low ? std::max(-low, high) / 32767 : neutral_scale}, {0}}};
+  const float scale = std::isnormal(high / 255 - low / 255) ? high / 255 - low / 255 : neutral_scale;
   return {type,
           {{scale}, {CodeRange(type).min + static_cast<int32_t>(std::clamp(std::round(-low / scale), 0.0F, 255.0F))}}};
 }
@@ -108,6 +109,22 @@ Result<Tensor> Encode(const Tensor& reals, const Coding& coding, const Code& cod
 Result<Tensor> Encode(const Tensor& reals, const Coding& coding) {
   const TensorInfo info = {.type = coding.type, .quantization = coding.quantization};
   return Encode(reals, coding, [&](float real, int64_t channel) { return Quantizer(info, channel).Quantize(real); });
+}
+
+// In LiteRT.
+bool LacksUnsigned(std::string_view type) {
+  constexpr std::string_view kSigned[] = {"ABS", "BATCH_MATMUL", "ELU", "EXP", "RSQRT", "SQUARED_DIFFERENCE"};
+  return std::ranges::count(kSigned, type) != 0;
+}
+
+// The least float, which pads a maximum, is as good as the least code.
+bool HoldsFill(const Coding& coding, const Tensor& fill) {
+  const Result<Bytes> values = fill.constant ? fill.Values() : Result<Bytes>(Error());
+  if (!values.ok()) return false;
+  const float real = values->as<float>()[0];
+  const float code = real / coding.quantization.scale() + static_cast<float>(coding.quantization.zero_points[0]);
+  const auto range = CodeRange(coding.type);
+  return real < -1e38F || (code > static_cast<float>(range.min) - 1 && code < static_cast<float>(range.max) + 1);
 }
 
 class Rewriter {
@@ -151,6 +168,8 @@ class Rewriter {
   std::optional<Coding> Choose(const NodeView& view) const {
     const Node& node = view.node();
     const auto data = std::ranges::find_if(node.inputs, [&](int input) {
+      if (view.type() == "GATHER" && IsReal(input) && !rules_.only_between_codes && Wanted(input))
+        return true;  // A table.
       return IsReal(input) && !graph_.tensors[input].constant &&
              !(twins_.contains(input) && graph_.tensors[twins_.at(input)].constant);
     });
@@ -164,12 +183,13 @@ class Rewriter {
       if (own->quantization.per_axis() && !(form == kLayer && i == 1)) return {};
     }
     const std::optional<Coding> wanted = Wanted(node.outputs[0]);
+    if (view.type() == "PADV2" && rules_.only_between_codes && !HoldsFill(*given, view.input(2))) return {};
     // An average that nothing quantizes would gain a rounding.
     const bool blends = view.type() == "AVERAGE_POOL_2D" || view.type() == "RESIZE_BILINEAR";
     if (form == kSearches || (form == kCarries && (wanted || !blends))) return given;
     if (!wanted || ElementSize(wanted->type) != ElementSize(given->type)) return {};
     if (form == kLayer) return ChooseForLayer(view, *wanted);
-    if (form != kFixed) return As(*wanted, given->type);
+    if (form != kFixed) return As(*wanted, given->type == kUInt8 && LacksUnsigned(view.type()) ? kInt8 : given->type);
     const Coding fixed = FixedCoding(view.type(), given->type);
     const bool is_too_coarse =
         rules_.only_between_codes && wanted->quantization.scale() < fixed.quantization.scale() / 2;
@@ -212,7 +232,8 @@ class Rewriter {
   Result<int> CodesOf(int tensor, DataType type, std::optional<Coding> coding, const Node& reader) {
     if (const Tensor& reals = graph_.tensors[tensor]; reals.constant) {
       ALLOT_ASSIGN(const Bytes values, reals.Values());
-      ALLOT_ASSIGN(Tensor codes, Encode(reals, coding.value_or(Spanning(values.as<float>(), type))));
+      const float result_scale = Wanted(reader.outputs[0]).value_or(Coding()).quantization.scale();
+      ALLOT_ASSIGN(Tensor codes, Encode(reals, coding.value_or(Spanning(values.as<float>(), type, result_scale))));
       return Add(std::move(codes));
     }
     if (!coding) coding = As(*Known(tensor), type);

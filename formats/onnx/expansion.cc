@@ -1,5 +1,7 @@
 // Builtins for the operators that only ONNX has.
 
+#include <algorithm>
+
 #include "core/ops/elements.h"
 #include "core/ops/gather.h"
 #include "core/ops/recurrence.h"
@@ -67,7 +69,7 @@ Values Unroll(const Values& in, const ops::RecurrenceAttrs& attrs) {
     } else {
       next = Unary(attrs.cell == Cell::kRelu ? "RELU" : "TANH", sums);
     }
-    const Value lengths = in[ops::kLengths];
+    const Value& lengths = in[ops::kLengths];
     const Value goes_on =
         lengths ? Along(Compare("GREATER", lengths, lengths.Like(static_cast<double>(step))), 0, 2) : Value();
     const auto unless_over = [&](const Value& fresh, const Value& otherwise) {
@@ -81,9 +83,38 @@ Values Unroll(const Values& in, const ops::RecurrenceAttrs& attrs) {
   return {Concat(outputs, 0), hidden, cell};
 }
 
+// LiteRT has these for int32, but not for int64.
+Values InInt32(Builder& builder, const Node& node) {
+  constexpr std::string_view kNarrow[] = {"ABS", "ARG_MAX", "ARG_MIN", "DIV", "FLOOR_DIV", "POW", "SIGN"};
+  const std::vector<Tensor>& tensors = builder.graph.tensors;
+  if (std::ranges::count(kNarrow, node.op->def.name) == 0 || tensors[node.inputs[0]].type != DataType::kInt64)
+    return {};
+  const DataType type = tensors[node.outputs[0]].type;
+  const Shape shape = tensors[node.outputs[0]].shape;
+  Values operands;
+  for (const int input : node.inputs) operands.push_back(Value(builder, input).Cast(DataType::kInt32));
+  return {builder
+              .AddAsItIs({.op = node.op, .attributes = node.attributes}, operands,
+                         {{{.type = DataType::kInt32, .shape = shape}}})[0]
+              .Cast(type)};
+}
+
+// LiteRT's loops copy a body's outputs over its inputs one by one, which spoils an input that is passed on elsewhere.
+void CopyPassedInputs(Builder& builder) {
+  for (size_t i = 0; i < builder.graph.outputs.size(); ++i) {
+    const int output = builder.graph.outputs[i];
+    if (std::ranges::count(builder.graph.inputs, output) == 0) continue;
+    Tensor copy = builder.graph.tensors[output];
+    if (copy.type == DataType::kString || !copy.quantization.empty()) continue;
+    copy.name += "/copy";
+    builder.graph.outputs[i] =
+        builder.AddAsItIs({.op = builder.registry().Find("CAST")}, {Value(builder, output)}, {copy})[0].tensor();
+  }
+}
+
 Values Expansion(Builder& builder, const Node& node) {
   const std::string& type = node.op->def.name;
-  if (type != "ERF" && type != "GATHER_ELEMENTS" && type != "RECURRENCE") return {};
+  if (type != "ERF" && type != "GATHER_ELEMENTS" && type != "RECURRENCE") return InInt32(builder, node);
   Values in(ops::kPeepholes + 1);
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     if (node.inputs[i] != kNoTensor) in[i] = Value(builder, node.inputs[i]);
@@ -91,6 +122,26 @@ Values Expansion(Builder& builder, const Node& node) {
   if (type == "ERF") return {Erf(in[0])};
   if (type == "RECURRENCE") return Unroll(in, std::any_cast<ops::RecurrenceAttrs>(node.attributes));
   return {GatherElements(in[0], in[1], std::any_cast<ops::ElementsAttrs>(node.attributes).axis)};
+}
+
+// A cut may have made inner tensors the graph's ends, where they get the file's axis order back.
+void RestoreAxes(Graph& graph, const Registry& registry) {
+  for (const bool is_input : {true, false}) {
+    for (int& end : is_input ? graph.inputs : graph.outputs) {
+      const Shape axes = graph.tensors[end].file_axes;
+      if (std::ranges::is_sorted(axes)) continue;
+      Shape back(axes.size());
+      for (size_t axis = 0; axis < axes.size(); ++axis) back[axes[axis]] = static_cast<int64_t>(axis);
+      const int list = Take(AddIntegerList(graph, is_input ? axes : back));
+      const int inner = std::exchange(end, static_cast<int>(graph.tensors.size()));
+      graph.tensors.push_back({graph.tensors[inner].AsInFile()});
+      const Node turn = {registry.Find("TRANSPOSE"),
+                         graph.tensors[inner].name += "/layout",
+                         {is_input ? end : inner, list},
+                         {is_input ? inner : end}};
+      graph.nodes.insert(is_input ? graph.nodes.begin() : graph.nodes.end(), turn);
+    }
+  }
 }
 
 }  // namespace
@@ -117,9 +168,11 @@ Result<Module> ExpandForTflite(Module module) {
                                          ops::ReshapeAttrs{shape}});
         }
       }
+      if (&graph != module.graphs.data()) CopyPassedInputs(builder);
       graph = std::move(builder.graph);
       RemoveDeadNodes(graph);
     }
+    RestoreAxes(module.graphs[0], *module.registry);
     return std::move(module);
   });
 }

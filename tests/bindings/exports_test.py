@@ -13,10 +13,9 @@ class ExportsTest(unittest.TestCase):
     def setUp(self):
         command = ["nm", "--dynamic", "--defined-only", "--demangle", "--just-symbols", os.environ["LIBRARY"]]
         lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-        # Not every nm can demangle the instances of this template.
-        self.exported = {
-            "allot::kernels::MakeOperator" if "MakeOperator" in line else re.split(r"[\[(]", line)[0] for line in lines
-        }
+        # Not every nm can read the names of this template's instances.
+        lines = ["allot::kernels::MakeOperator" if "MakeOperator" in line else line for line in lines]
+        self.exported = {re.split(r"[\[(]", line)[0] for line in lines}
 
     def test_every_export_is_declared(self):
         declared = set(re.findall(r"(~?\w+=?)\(", HEADERS))
