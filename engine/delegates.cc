@@ -1,6 +1,7 @@
 #include "engine/delegates.h"
 
 #include "allot/devices.h"
+#include "allot/opencl.h"
 #include "core/error.h"
 #include "core/guard.h"
 #include "core/processor.h"
@@ -96,16 +97,27 @@ Result<std::unique_ptr<Delegate>> MakeDelegate(const std::string& name, [[maybe_
   return std::unique_ptr<Delegate>(std::make_unique<LeftOut>(name));
 }
 
+#if !ALLOT_WITH_OPENCL
+// So that an app links against any build. It can call only the first, since that gives it no context.
+Result<OpenClContext> OpenClContext::Open(const Options& /*options*/) { return NotBuilt("opencl"); }
+void* OpenClContext::context() const { return nullptr; }
+void* OpenClContext::device() const { return nullptr; }
+Status OpenClContext::Run(Session& /*session*/, std::span<void* const> /*inputs*/,
+                          std::span<void* const> /*outputs*/) const {
+  return NotBuilt("opencl");
+}
+#endif
+
 Result<DeviceList> ListDevices() {
   return Guarded([]() -> Result<DeviceList> {
     DeviceList list = {HostProcessor().name, AvailableProcessors()};
 #if ALLOT_WITH_OPENCL
     const Result<std::vector<OpenClDevice>> devices = opencl::ListDevices();
-#else
-    const Result<std::vector<OpenClDevice>> devices = NotBuilt("opencl");
-#endif
     if (devices.ok()) list.opencl = *devices;
     if (!devices.ok()) list.opencl_absence = devices.error().message;
+#else
+    list.opencl_absence = NotBuilt("opencl").message;
+#endif
 #if ALLOT_WITH_NPU
     list.simulated_npus = npu::BuiltInChips();
 #endif

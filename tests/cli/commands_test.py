@@ -1,5 +1,6 @@
 import json
 import math
+import re
 
 from harness import EXAMPLE, MODEL, NO_DRIVER, SCENE, CliTest
 
@@ -27,6 +28,7 @@ class Run(CliTest):
                     self.assertGreater(max(overlap(box, shape["box"]) for box in boxes), 0.85)
 
     def test_the_example_uses_all_three_devices_and_the_float_fallback(self):
+        self.needs("opencl")
         out, log = self.allot(
             "run",
             MODEL,
@@ -125,7 +127,17 @@ class OpsAndBench(CliTest):
         self.assertIn("int8", tables["fallback"][0]["through_float"])
         self.assertIn("did you mean 'CONV_2D'", self.allot("ops", "conv2d", status=1)[1][0])
 
+    def test_ops_for_writes_the_operators_that_the_models_use(self):
+        code = self.allot("ops", "--for", MODEL)[0]
+        used = {row["type"] for row in self.json("explain", MODEL)["operators"]}
+        self.assertIn("allot::OperatorSet::Of<", code)
+        self.assertEqual(sorted(re.findall(r'"(\w+)"', code)), sorted(used))
+        self.assertEqual(self.allot("ops", "--for", MODEL, "--for", MODEL)[0], code)
+        self.assertIn("cannot read", self.allot("ops", "--for", self.folder / "absent", status=1)[1][0])
+        self.allot("ops", "--for", MODEL, "--json", status=2)
+
     def test_bench_times_what_is_available_and_fails_on_what_is_absent(self):
+        self.needs("simd")
         results = self.json("bench", MODEL, "--seconds", "0", **NO_DRIVER)["results"]
         self.assertEqual([result["plan"] for result in results], ["xnnpack", "simd", "priority", "cost"])
         self.assertTrue(all(r["median_us"] > 0 and r["cold_start_us"] > 0 and not r["simulated"] for r in results))
