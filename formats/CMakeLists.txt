@@ -23,7 +23,7 @@ target_sources(allot_formats PRIVATE
   file.cc json_document.cc saved_plan.cc tflite/node_def.cc tflite/select_tf.cc tuning_file.cc)
 target_link_libraries(allot_formats PRIVATE allot_protozero nlohmann_json::nlohmann_json)
 # Nothing in them is hot, and they are slow to optimize.
-set_source_files_properties(json_document.cc saved_plan.cc tuning_file.cc PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(json_document.cc saved_plan.cc tuning_file.cc PROPERTIES COMPILE_OPTIONS -Os)
 if(NOT ALLOT_BUILD_TOOLS)
   return()
 endif()

@@ -20,3 +20,5 @@ allot_embed_text(allot_npu ${profiles})
 list(TRANSFORM profiles REPLACE "^profiles/(.*)\\.toml$" "{\"\\1\",\n#include \"delegates/npu/\\0.inc\"\n},\n")
 list(JOIN profiles "" entries)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/delegates/npu/profiles.inc CONTENT "@entries@" @ONLY)
+# Nothing in it is hot, and the shared library should be small.
+target_compile_options(allot_npu PRIVATE -Os)

@@ -31,3 +31,5 @@ allot_component(allot_opencl IN allot
 
 file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kernels/*.cl kernels/*.h)
 allot_embed_text(allot_opencl ${kernels})
+# The device does the work, and the shared library should be small.
+target_compile_options(allot_opencl PRIVATE -Os)
