@@ -9,7 +9,9 @@ constexpr Box kLeft = {0, 0, 10, 10};
 constexpr Box kRight = {20, 0, 30, 10};
 constexpr Box kElsewhere = {50, 50, 60, 60};
 
-Detection Found(const Box& box, double score, int64_t category = 0) { return {{.index = category, .score = score}, box}; }
+Detection Found(const Box& box, double score, int64_t category = 0) {
+  return {{.index = category, .score = score}, box};
+}
 
 auto MeansOf(const std::vector<Detection>& found, const std::vector<Object>& truth) {
   AveragePrecision precision;
