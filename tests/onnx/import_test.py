@@ -95,6 +95,10 @@ class Conversion(OnnxTest):
         x = normal(4).astype(np.float16)
         self.assert_close(run(self.converted(self.save(model_of(text))), {"x": x}), [-x, x])
 
+    def test_inverse_hyperbolic_functions_do_not_overflow(self):
+        model = model_of("(float[4] x, float[4] w) => (float[4] y, float[4] z) { y = Asinh(x) z = Acosh(w) }")
+        self.assert_runs(model, x=np.float32([-1e30, -0.5, 0, 1e20]), w=np.float32([1, 1.5, 1e20, 1e30]))
+
     def test_int64_is_divided_in_int32(self):
         model = model_of("(int64[3] x) => (int64[3] y) { y = Div(x, two) }", two=2)
         self.assert_close(run(self.converted(self.save(model)), {"x": np.array([7, -7, 0])}), [np.array([3, -3, 0])])

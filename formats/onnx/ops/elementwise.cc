@@ -17,6 +17,13 @@ Value Sqrt(const Value& x) { return Unary("SQRT", x); }
 Value Abs(const Value& x) { return Unary("ABS", x); }
 Value Cosine(const Value& sine) { return Sqrt(sine * sine * -1 + 1); }
 
+// A magnitude above 1 is taken out of the root, or its square would overflow.
+Value Asinh(const Value& x) {
+  const Value small = Min(Abs(x), x.Like(1));
+  const Value large = Max(Abs(x), x.Like(1));
+  return Unary("SIGN", x) * (Log(large) + Log(small + Sqrt(small * small + x.Like(1) / (large * large))));
+}
+
 // log(1 + u) is 2 atanh(u / (2 + u)), whose series keeps the small u that the sum would round away.
 Value Softplus(const Value& x) {
   const Value u = Exp(Abs(x) * -1);
@@ -150,9 +157,9 @@ void AddFunctions(Lowerings& table) {
     table[name] = {[function](const Call& call) { return function(call.in()); }};
   };
   add("Acos", [](const Value& x) { return Angle(Cosine(x), x); });
-  add("Acosh", [](const Value& x) { return Log(x + Sqrt(x * x + -1)); });
+  add("Acosh", [](const Value& x) { return Log(x + Sqrt(x + 1) * Sqrt(x + -1)); });
   add("Asin", [](const Value& x) { return Angle(x, Cosine(x)); });
-  add("Asinh", [](const Value& x) { return Unary("SIGN", x) * Log(Abs(x) + Sqrt(x * x + 1)); });
+  add("Asinh", Asinh);
   add("Atan", [](const Value& x) { return Angle(x, x.Like(1)); });
   add("Atanh", [](const Value& x) { return Log((x + 1) / (x * -1 + 1)) * 0.5; });
   add("Cosh", [](const Value& x) { return (Exp(x) + Exp(x * -1)) * 0.5; });
