@@ -1,4 +1,4 @@
-allot_component(allot_core IN allot   SOURCES
+allot_component(allot_core IN allot SOURCES
   bytes.cc
   chains.cc
   encodings.cc
@@ -9,6 +9,19 @@ allot_component(allot_core IN allot   SOURCES
   log.cc
   memory_planner.cc
   operator.cc
+  plan.cc
+  precision.cc
+  prices.cc
+  relabelling.cc
+  rules.cc
+  support.cc
+  tensor.cc
+  tensor_info.cc
+  text.cc
+  timing.cc
+  validate.cc)
+
+allot_component(allot_definitions IN allot COLD SOURCES
   ops/basic_lstm.cc
   ops/checks.cc
   ops/control_flow.cc
@@ -59,18 +72,7 @@ allot_component(allot_core IN allot   SOURCES
   passes/remove_dead_nodes.cc
   passes/remove_identities.cc
   passes/simplify.cc
-  passes/update_lists.cc
-  plan.cc
-  precision.cc
-  prices.cc
-  relabelling.cc
-  rules.cc
-  support.cc
-  tensor.cc
-  tensor_info.cc
-  text.cc
-  timing.cc
-  validate.cc)
+  passes/update_lists.cc)
 
 if(ALLOT_MINIMAL)
   set_source_files_properties(log.cc PROPERTIES COMPILE_DEFINITIONS ALLOT_MINIMAL)

@@ -1,4 +1,4 @@
-allot_component(allot_formats IN allot LINKS allot_flatbuffers SOURCES
+allot_component(allot_formats IN allot COLD LINKS allot_flatbuffers SOURCES
   sniff.cc
   tflite/attachments.cc
   tflite/custom_attributes.cc
@@ -22,8 +22,6 @@ endif()
 target_sources(allot_formats PRIVATE
   file.cc json_document.cc saved_plan.cc tflite/node_def.cc tflite/select_tf.cc tuning_file.cc)
 target_link_libraries(allot_formats PRIVATE allot_protozero nlohmann_json::nlohmann_json)
-# Nothing in them is hot, and they are slow to optimize.
-set_source_files_properties(json_document.cc saved_plan.cc tuning_file.cc PROPERTIES COMPILE_OPTIONS -Os)
 if(NOT ALLOT_BUILD_TOOLS)
   return()
 endif()

@@ -1,4 +1,4 @@
-allot_component(allot_report IN allot SOURCES
+allot_component(allot_report IN allot COLD SOURCES
   neighbours.cc
   plan_errors.cc
   plan_log.cc

@@ -1,4 +1,4 @@
-allot_component(allot_npu IN allot LINKS tomlplusplus::tomlplusplus SOURCES
+allot_component(allot_npu IN allot COLD LINKS tomlplusplus::tomlplusplus SOURCES
   delegate.cc
   hardware.cc
   layers.cc
@@ -20,5 +20,3 @@ allot_embed_text(allot_npu ${profiles})
 list(TRANSFORM profiles REPLACE "^profiles/(.*)\\.toml$" "{\"\\1\",\n#include \"delegates/npu/\\0.inc\"\n},\n")
 list(JOIN profiles "" entries)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/delegates/npu/profiles.inc CONTENT "@entries@" @ONLY)
-# Nothing in it is hot, and the shared library should be small.
-target_compile_options(allot_npu PRIVATE -Os)

@@ -1,4 +1,4 @@
-allot_component(allot_opencl IN allot
+allot_component(allot_opencl IN allot COLD
   SOURCES
     app_buffers.cc
     command.cc
@@ -31,5 +31,3 @@ allot_component(allot_opencl IN allot
 
 file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kernels/*.cl kernels/*.h)
 allot_embed_text(allot_opencl ${kernels})
-# The device does the work, and the shared library should be small.
-target_compile_options(allot_opencl PRIVATE -Os)

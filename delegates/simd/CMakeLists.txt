@@ -1,3 +1,3 @@
-allot_component(allot_simd IN allot SOURCES
+allot_component(allot_simd IN allot COLD SOURCES
   delegate.cc
   support.cc)

@@ -1,4 +1,4 @@
-allot_component(allot_xnnpack_delegate IN allot LINKS allot_xnnpack SOURCES
+allot_component(allot_xnnpack_delegate IN allot COLD LINKS allot_xnnpack SOURCES
   delegate.cc
   elementwise.cc
   layers.cc
