@@ -1,5 +1,5 @@
 // What peers.py needs to know that the command line cannot tell. Each use prints one JSON object.
-//   allot_probe peak                        The multiply-adds that one core does in a microsecond, with AVX2.
+//   allot_probe peak                        The multiply-adds that one core does in a microsecond, without VNNI.
 //   allot_probe start MODEL THREADS NPY...  From opening the file to the first result, in this new process.
 #include <fmt/core.h>
 
@@ -14,6 +14,7 @@
 #include "analysis/bench/peak_memory.h"
 #include "core/error.h"
 #include "core/guard.h"
+#include "core/processor.h"
 #include "core/text.h"
 #include "formats/file.h"
 
@@ -26,30 +27,36 @@ double NowUs() {
 
 #ifdef __x86_64__
 // Twelve independent sums in registers, and nothing else. An exact 8-bit product takes a paired multiply and an add.
-template <bool Integers>
-__attribute__((target("avx2,fma"))) double Peak() {
-  constexpr int kSums = 12;
-  constexpr int kTurns = 2'000'000;
-  __m256 sums[kSums] = {};
-  __m256 factor = {};
-  const double start = NowUs();
-  for (int turn = 0; turn < kTurns; ++turn) {
-#pragma GCC unroll 12
-    for (__m256& sum : sums) {
-      asm volatile("" : "+x"(factor), "+x"(sum));
-      const __m256i codes = _mm256_castps_si256(factor);
-      sum = Integers ? _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(sum), _mm256_madd_epi16(codes, codes)))
-                     : _mm256_fmadd_ps(factor, factor, sum);
-    }
+// It is a macro since a function's instruction set cannot be a template's argument.
+#define ALLOT_DEFINE_PEAK(Name, instructions, bits)                                                        \
+  template <bool Integers>                                                                                 \
+  __attribute__((target(instructions))) double Name() {                                                    \
+    constexpr int kSums = 12;                                                                              \
+    constexpr int kTurns = 2'000'000;                                                                      \
+    __m##bits sums[kSums] = {};                                                                            \
+    __m##bits factor = {};                                                                                 \
+    const double start = NowUs();                                                                          \
+    for (int turn = 0; turn < kTurns; ++turn) {                                                            \
+      _Pragma("GCC unroll 12") for (auto& sum : sums) {                                                    \
+        asm volatile("" : "+v"(factor), "+v"(sum));                                                        \
+        const auto codes = _mm##bits##_castps_si##bits(factor);                                            \
+        const auto total =                                                                                 \
+            _mm##bits##_add_epi32(_mm##bits##_castps_si##bits(sum), _mm##bits##_madd_epi16(codes, codes)); \
+        sum = Integers ? _mm##bits##_castsi##bits##_ps(total) : _mm##bits##_fmadd_ps(factor, factor, sum); \
+      }                                                                                                    \
+    }                                                                                                      \
+    return double{kTurns} * kSums * (bits) / (Integers ? 16 : 32) / (NowUs() - start);                     \
   }
-  return double{kTurns} * kSums * (Integers ? 16 : 8) / (NowUs() - start);
-}
+
+ALLOT_DEFINE_PEAK(PeakOfAvx2, "avx2,fma", 256)
+ALLOT_DEFINE_PEAK(PeakOfAvx512, "avx512bw", 512)
 #endif
 
 void PrintPeaks() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return fmt::print("{{\"float\": {}, \"integer\": {}}}\n", Peak<false>(), Peak<true>());
+  constexpr std::string_view kPeaks = "{{\"float\": {}, \"integer\": {}}}\n";
+  if (HostProcessor().vector_width > 1) return fmt::print(kPeaks, PeakOfAvx512<false>(), PeakOfAvx512<true>());
+  if (HostProcessor().vector_width == 1) return fmt::print(kPeaks, PeakOfAvx2<false>(), PeakOfAvx2<true>());
 #endif
   fmt::print("{{}}\n");
 }

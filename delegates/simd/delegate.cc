@@ -1,5 +1,7 @@
 #include "delegates/simd/delegate.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "core/relabelling.h"
 #include "delegates/simd/support.h"
@@ -19,7 +21,8 @@ Result<const Routines*> ChooseRoutines() {
   const std::span<const Routines* const> available = kernels::simd::AvailableRoutines();
   ALLOT_REQUIRE(!available.empty(), kDevice, "it needs an x86-64 processor with SSE4 at least");
   ALLOT_ASSIGN(const IsaCap cap, IsaCapOfEnvironment());
-  return cap == IsaCap::kSse4 ? available.back() : available.front();
+  const int64_t most_lanes = cap == IsaCap::kSse4 ? 4 : cap == IsaCap::kAvx2 ? 8 : kernels::simd::kMostLanes;
+  return *std::ranges::find_if(available, [&](const Routines* routines) { return routines->lanes <= most_lanes; });
 }
 
 class SimdDelegate final : public Delegate {

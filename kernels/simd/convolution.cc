@@ -23,12 +23,19 @@ ops::Activation ActivationOf(const NodeView& node) {
 
 // With so few channels that most lanes would idle, neighbouring pixels can be the channels of a wider filter.
 int64_t ChooseFold(const ops::Window2d& window, const Routines& routines) {
-  const int64_t fold = routines.block() / std::max<int64_t>(window.output_channels, 1);
-  const int64_t wider = window.x.filter + (fold - 1) * window.x.stride;
-  // Two vectors of channels take only a third longer than one, which waits for its loads.
-  const bool pays =
-      fold > 1 && 4 * wider < 3 * fold * window.x.filter && window.x.output >= fold && window.x.filter > 1;
-  return window.x.dilation == 1 && pays ? fold : 1;
+  const ops::WindowAxis& x = window.x;
+  const int64_t channels = std::max<int64_t>(window.output_channels, 1);
+  if (channels > kMostFoldedChannels || x.filter == 1 || x.dilation != 1) return 1;
+  const auto pixel_cost = [&](int64_t fold) {
+    // Two vectors of channels take only a third longer than one, which waits for its loads.
+    const int64_t tap_cost = fold * channels > routines.lanes ? 4 : 3;
+    return static_cast<double>(tap_cost * (x.filter + (fold - 1) * x.stride)) / static_cast<double>(fold);
+  };
+  int64_t best = 1;
+  for (const int64_t fold : {routines.lanes / channels, routines.block() / channels}) {
+    if (fold > 1 && fold <= x.output && pixel_cost(fold) < pixel_cost(best)) best = fold;
+  }
+  return best;
 }
 
 ops::Window2d Folded(ops::Window2d window, int64_t fold) {

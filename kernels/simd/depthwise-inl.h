@@ -47,7 +47,7 @@ HWY_INLINE void ConvolveStrip(const DepthwiseRow& row, const float* values, cons
       AddColumn<Vectors>(row, values, offsets, weights, *inside, sums);
     }
   }
-  Store<Vectors>(sums, row.results.range, output, row.results.stride);
+  Store<Vectors>(sums, row.results.range, output, row.results.stride, row.results.width);
 }
 
 template <typename T, int Vectors>

@@ -79,7 +79,7 @@ void Depthwise::Run(const TileCall& call, int64_t channel, const float* source, 
   const float* weights = &weights_.as<float>()[channel * window_.y.filter * window_.x.filter];
   WriteBlock(scaling_.At(channel, width, call.output + channel * ElementSize(scaling_.type), window_.output_channels,
                          routines_),
-             width, call.tile.rows() * window_.x.output, routines_, spare, [&](const Results& results) {
+             call.tile.rows() * window_.x.output, routines_, spare, [&](const Results& results) {
                routines_.convolve_depthwise({&window_, inside_.data(), source, InputRows(first, end).first,
                                              source_stride, first, end, weights, results});
              });
@@ -100,7 +100,7 @@ Result<TiledLayer> PrepareDepthwise(const NodeView& node, const Target& target) 
   ScratchParts scratch;
   const size_t band = scratch.Add(in_place ? 0 : depthwise.MostInputRows(layer.most_rows) * w.x.input * pixel_bytes);
   const size_t spare =
-      scratch.Add(w.output_channels % routines.lanes == 0 ? 0 : layer.most_rows * w.x.output * pixel_bytes);
+      scratch.Add(routines.can_store(w.output_channels) ? 0 : layer.most_rows * w.x.output * pixel_bytes);
   layer.scratch_bytes = scratch.bytes();
   layer.run = [=, &routines, type = layer.type, zero_point = ZeroPointOf(node.input())](const TileCall& call) {
     const int64_t y = call.tile.first_row % w.y.output;

@@ -11,11 +11,11 @@ namespace allot::kernels::simd {
 namespace {
 
 // Of the depthwise convolution's output.
-int64_t RowsAtATime(const ops::Window2d& window, int64_t panel_row_bytes) {
-  constexpr int64_t kBandPixels = 400;
+int64_t RowsAtATime(const ops::Window2d& window, int64_t panel_row_bytes, int64_t block) {
+  constexpr int64_t kBandFloats = 6400;
   constexpr int64_t kPanelBytes = 208 << 10;
   const ops::WindowAxis& y = window.y;
-  const int64_t pixels = std::min(kBandPixels, kPanelBytes / panel_row_bytes);
+  const int64_t pixels = std::min(kBandFloats / block, kPanelBytes / panel_row_bytes);
   if (y.input * window.x.input <= pixels) return y.output;
   return std::clamp(std::max(pixels / window.x.input, 2 * (y.span() - y.stride + 1)) / y.stride, int64_t{1}, y.output);
 }
@@ -30,14 +30,14 @@ class Expansion {
         zero_point_(zero_point),
         routines_(routines) {
     const ops::Window2d& w = depthwise_.window();
-    most_rows_ = RowsAtATime(w, weights_.products.panel_row_bytes());
+    most_rows_ = RowsAtATime(w, weights_.products.panel_row_bytes(), routines.block());
     shared_rows_ = most_rows_ < w.y.output ? std::max<int64_t>(w.y.span() - w.y.stride, 0) : 0;
     const int64_t pixels = depthwise_.MostInputRows(most_rows_) * w.x.input;
     panel_ = scratch_.Add(weights_.products.panel_bytes(pixels));
     widened_ = scratch_.Add(weights_.products.widened_bytes());
     band_ = scratch_.Add(pixels * routines.block() * 4);
     codes_ = scratch_.Add(pixels * routines.block());
-    carried_ = scratch_.Add(shared_rows_ * w.x.input * w.input_channels * 4);
+    carried_ = scratch_.Add(shared_rows_ * w.x.input * RoundUp(w.input_channels, routines.lanes) * 4);
   }
 
   TiledLayer Tiled() const {
@@ -74,21 +74,23 @@ class Expansion {
     auto* band = reinterpret_cast<float*>(call.scratch + band_);
     for (int64_t channel = tile.first_channel; channel < tile.end_channel; channel += routines_.block()) {
       const int64_t width = std::min(routines_.block(), tile.end_channel - channel);
-      const int64_t row_size = w.x.input * width;
+      const int64_t stride = RoundUp(width, routines_.lanes);
+      const int64_t row_size = w.x.input * stride;
       float* carried = reinterpret_cast<float*>(call.scratch + carried_) + channel * shared_rows_ * w.x.input;
       std::copy_n(carried, taken * row_size, band);
       Fill(call, panel, {first, first + count, channel, channel + width}, band + taken * row_size);
       std::copy_n(band + (rows.end - rows.first - left) * row_size, left * row_size, carried);
-      depthwise_.Run(call, channel, band, width, nullptr);
+      depthwise_.Run(call, channel, band, stride, nullptr);
     }
   }
 
  private:
-  // Computes one block of the tensor between the layers, as float32 less its zero point.
+  // Computes one block of the tensor between the layers, as whole vectors of float32 less its zero point.
   void Fill(const TileCall& call, const std::byte* panel, const Tile& block, float* to) const {
     const Products& products = weights_.products;
-    Results results = products.scaling().At(block.first_channel, block.channels(), reinterpret_cast<std::byte*>(to),
-                                            block.channels(), routines_);
+    const int64_t width = RoundUp(block.channels(), routines_.lanes);
+    Results results =
+        products.scaling().At(block.first_channel, width, reinterpret_cast<std::byte*>(to), width, routines_);
     const DataType type = results.type;
     const bool needs_codes = IsCodeType(type) && !between_.empty();
     alignas(kAlignment) std::array<float, kBlockVectors * kMostLanes> biases;
@@ -96,7 +98,7 @@ class Expansion {
       results.data = call.scratch + codes_;
     } else if (IsCodeType(type)) {
       const auto zero = static_cast<float>(zero_point_);
-      for (int64_t i = 0; i < block.channels(); ++i) biases[i] = results.biases[i] - zero;
+      for (int64_t i = 0; i < width; ++i) biases[i] = results.biases[i] - zero;
       results.type = DataType::kFloat32;
       results.biases = biases.data();
       results.range = {results.range.min - zero, results.range.max - zero};

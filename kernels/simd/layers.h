@@ -7,6 +7,9 @@
 
 namespace allot::kernels::simd {
 
+// A convolution with no more output channels than this may compute several pixels as one.
+inline constexpr int64_t kMostFoldedChannels = 8;
+
 // CONV_2D of one group, or FULLY_CONNECTED.
 Result<TiledLayer> PrepareConvolution(const NodeView& node, const Target& target);
 LayerWork WorkOfConvolution(const NodeView& node, const Routines& routines);
@@ -17,7 +20,7 @@ LayerWork WorkOfWinograd(const NodeView& node);
 
 // With a multiplier of 1.
 Result<TiledLayer> PrepareDepthwise(const NodeView& node, const Target& target);
-// A convolution into whole vectors of channels, its epilogue, and a depthwise convolution of that.
+// A convolution into a multiple of kChannelUnit channels, its epilogue, and a depthwise convolution of that.
 Result<TiledLayer> PrepareExpansion(const NodeView& convolution, Epilogue between, const NodeView& depthwise,
                                     const Target& target);
 

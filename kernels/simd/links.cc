@@ -25,7 +25,7 @@ bool FeedsDepthwise(const Graph& graph, const Link& link, const NodeView& next) 
   const NodeView first(graph, *link.layer);
   if (first.type() != "CONV_2D" || SuitsWinograd(first) || first.output().type == DataType::kInt16) return false;
   const ops::Window2d window = ops::DepthwiseWindow(next);
-  return first.output().shape == next.input().shape && window.input_channels % kMostLanes == 0 &&
+  return first.output().shape == next.input().shape && window.input_channels % kChannelUnit == 0 &&
          window.y.span() <= kLongestSpan && window.x.input <= kWidestRow &&
          std::ranges::none_of(link.stages, Stage::NeedsWholeRows, &StageMatch::kind);
 }
@@ -44,7 +44,8 @@ bool FeedsRows(const Graph& graph, const Link& link, bool is_first, const NodeVi
   }
   if (between.element_count() < kLeastPixels * Channels(between)) return false;
   // Neither Winograd's method nor a filter for several pixels gives runs of pixels.
-  if (type == "CONV_2D" && (SuitsWinograd({graph, *link.layer}) || Channels(between) <= kMostLanes)) return false;
+  if (type == "CONV_2D" && (SuitsWinograd({graph, *link.layer}) || Channels(between) <= kMostFoldedChannels))
+    return false;
   if (next.type() == "ARG_MAX") return true;
 
   const bool by_pixel = next.type() == "CONV_2D"

@@ -25,22 +25,22 @@ struct Scaling {
 
   // For the block of `width` channels at `channel`.
   Results At(int64_t channel, int64_t width, std::byte* data, int64_t stride, const Routines& routines) const {
-    return {type, data, stride, width > routines.lanes ? 2 : 1, &biases.as<float>()[channel], range};
+    return {type, data, stride, width > routines.lanes ? 2 : 1, width, &biases.as<float>()[channel], range};
   }
 };
 
-// Has write(results) compute a block of `width` channels for so many pixels. If those are not whole vectors it goes
-// through `spare`, so that the routines need no second form.
+// Has write(results) compute a block of channels for so many pixels. If the routines cannot store that many it goes
+// through `spare`, so that they need no second form.
 template <typename Write>
-void WriteBlock(const Results& results, int64_t width, int64_t pixels, const Routines& routines, std::byte* spare,
+void WriteBlock(const Results& results, int64_t pixels, const Routines& routines, std::byte* spare,
                 const Write& write) {
-  if (width == results.vectors * routines.lanes) return write(results);
+  if (routines.can_store(results.width)) return write(results);
   Results whole = results;
   whole.data = spare;
-  whole.stride = results.vectors * routines.lanes;
+  whole.stride = whole.width = results.vectors * routines.lanes;
   write(whole);
   const auto element = static_cast<int64_t>(ElementSize(results.type));
-  CopyRows(spare, whole.stride * element, results.data, results.stride * element, pixels, width * element);
+  CopyRows(spare, whole.stride * element, results.data, results.stride * element, pixels, results.width * element);
 }
 
 // A layer's weights as real numbers that give sums in the output's units.

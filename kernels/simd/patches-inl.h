@@ -3,23 +3,23 @@
 template <typename T>
 using PanelElement = std::conditional_t<std::is_same_v<T, float>, float, int16_t>;
 template <typename T>
-constexpr int64_t kPanelLanes = kLanes * sizeof(float) / sizeof(PanelElement<T>);
+constexpr int64_t kPanelLanes = std::min(kLanes * 4, Patches::kCopiedBytes) / int64_t{sizeof(PanelElement<T>)};
 
-template <typename T>
+template <int64_t Lanes, typename T>
 HWY_INLINE void CopyVector(const T* from, int32_t zero_point, PanelElement<T>* to) {
+  constexpr hn::FixedTag<PanelElement<T>, Lanes> kPanel;
+  const auto elements = hn::LoadU(hn::Rebind<T, decltype(kPanel)>(), from);
   if constexpr (sizeof(T) == 1) {
-    const auto codes = hn::PromoteTo(kShorts, hn::LoadU(hn::Rebind<T, decltype(kShorts)>(), from));
-    hn::StoreU(hn::Sub(codes, hn::Set(kShorts, static_cast<int16_t>(zero_point))), kShorts, to);
+    hn::StoreU(hn::Sub(hn::PromoteTo(kPanel, elements), hn::Set(kPanel, static_cast<int16_t>(zero_point))), kPanel, to);
   } else {
-    constexpr hn::ScalableTag<T> kWhole;
-    hn::StoreU(hn::LoadU(kWhole, from), kWhole, to);
+    hn::StoreU(elements, kPanel, to);
   }
 }
 
 // Writes up to a vector too many.
-template <typename T>
+template <typename T, int64_t Lanes = kPanelLanes<T>>
 HWY_INLINE void CopyToPanel(const T* from, int64_t count, int32_t zero_point, PanelElement<T>* to) {
-  for (int64_t i = 0; i < count; i += kPanelLanes<T>) CopyVector(from + i, zero_point, to + i);
+  for (int64_t i = 0; i < count; i += Lanes) CopyVector<Lanes>(from + i, zero_point, to + i);
 }
 
 // The patch of one pixel that reaches into the padding, or has gaps.
@@ -63,7 +63,8 @@ void GatherRun(const Patches& patches, const T* image, int64_t top, int64_t left
     }
     // With few channels, as in a first layer, the longer loop is the inner one.
     for (int64_t i = 0; i < length; i += kPanelLanes<T>) {
-      for (int64_t x = 0; x < pixels; ++x) CopyVector(from + x * step + i, zero_point, to + x * stride + i);
+      for (int64_t x = 0; x < pixels; ++x)
+        CopyVector<kPanelLanes<T>>(from + x * step + i, zero_point, to + x * stride + i);
     }
   }
 }
@@ -101,6 +102,8 @@ void Gather(const Patches& patches, const std::byte* input, int64_t first, int64
 
 void Widen(DataType type, int32_t zero_point, const std::byte* codes, int64_t count, std::byte* to) {
   ForElementType(type, [&]<typename T>(T) ALLOT_INLINED {
-    CopyToPanel(reinterpret_cast<const T*>(codes), count, zero_point, reinterpret_cast<PanelElement<T>*>(to));
+    constexpr int64_t kWholeVector = kLanes * sizeof(float) / sizeof(PanelElement<T>);
+    CopyToPanel<T, kWholeVector>(reinterpret_cast<const T*>(codes), count, zero_point,
+                                 reinterpret_cast<PanelElement<T>*>(to));
   });
 }

@@ -26,7 +26,7 @@ HWY_INLINE void AddWord(const int16_t* const* rows, int64_t index, const int16_t
       const Ints even = hn::ReorderWidenMulAccumulate(kInts, values, factors[i], sum, odd);
       sum = hn::RearrangeToOddPlusEven(even, odd);
       // Otherwise the compiler multiplies all before it adds any, and runs out of registers.
-      asm("" : "+x"(sum.raw));
+      asm("" : "+v"(sum.raw));
     }
   }
 }
@@ -86,7 +86,7 @@ HWY_INLINE void MultiplyTile(const Product& product, const Element* panel, Fetch
     if constexpr (std::is_same_v<Out, float>)
       for_each([&](int i) ALLOT_INLINED { results[i] = hn::Round(results[i]); });
   }
-  Store<Vectors>(results, product.results.range, output, product.results.stride);
+  Store<Vectors>(results, product.results.range, output, product.results.stride, product.results.width);
 }
 
 template <typename Element, typename Out, int Vectors>
@@ -151,7 +151,7 @@ HWY_INLINE void AddRow(const int16_t* row, int64_t words, const Weight* weights,
     for (int64_t word = first; word < std::min(first + kWordsInInt32, words); ++word) {
       alignas(kAlignment) int16_t widened[Vectors * 2 * kLanes];
       ALLOT_UNROLL for (int i = 0; i < Vectors; ++i)
-          CopyVector(weights + (word * Vectors + i) * 2 * kLanes, zero_point, widened + i * 2 * kLanes);
+          CopyVector<2 * kLanes>(weights + (word * Vectors + i) * 2 * kLanes, zero_point, widened + i * 2 * kLanes);
       AddWord<Vectors>(&row, 2 * word, widened, parts);
     }
     ALLOT_UNROLL for (int i = 0; i < Vectors; ++i) sums[i] += hn::ConvertTo(kFloats, parts[i]);
@@ -171,8 +171,9 @@ HWY_NOINLINE void MultiplyRowAs(const Product& product, int32_t zero_point) {
     sums[i] = hn::MulAdd(sums[i], scale, hn::Load(kFloats, to.biases + i * kLanes));
     if constexpr (!std::is_same_v<Element, float>) sums[i] = hn::Round(sums[i]);
   }
-  ForElementType(
-      to.type, [&]<typename T>(T) ALLOT_INLINED { Store<Vectors>(sums, to.range, reinterpret_cast<T*>(to.data), 0); });
+  ForElementType(to.type, [&]<typename T>(T) ALLOT_INLINED {
+    Store<Vectors>(sums, to.range, reinterpret_cast<T*>(to.data), 0, to.width);
+  });
 }
 
 void MultiplyRow(const Product& product, DataType weight_type, int32_t zero_point) {

@@ -57,7 +57,7 @@ void Products::Multiply(const std::byte* panel, int64_t rows, const std::byte* w
 }
 
 int64_t Products::spare_bytes(int64_t rows) const {
-  return patches_.window.output_channels % routines_.lanes == 0 ? 0 : rows * routines_.block() * 4;
+  return routines_.can_store(patches_.window.output_channels) ? 0 : rows * routines_.block() * 4;
 }
 
 TiledLayer Products::Tiled(int64_t rows) const {
@@ -98,7 +98,7 @@ void Products::Run(const TileCall& call, const std::byte* weights, int64_t most_
   for (int64_t channel = tile.first_channel; channel < tile.end_channel; channel += routines_.block()) {
     const int64_t width = std::min(routines_.block(), tile.end_channel - channel);
     WriteBlock(scaling_.At(channel, width, call.output + channel * element, patches_.window.output_channels, routines_),
-               width, tile.rows(), routines_, spare,
+               tile.rows(), routines_, spare,
                [&](const Results& results) { Multiply(panel, tile.rows(), weights, channel, results, widened); });
   }
 }

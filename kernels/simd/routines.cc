@@ -13,7 +13,7 @@
 #include "kernels/simd/copying.h"
 
 // Only those that have been run. The baseline has no routines, and is there because Highway wants one.
-#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_SSE4 | HWY_SCALAR | HWY_EMU128))
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_SCALAR | HWY_EMU128))
 #define HWY_DISABLE_PCLMUL_AES
 #define HWY_DISABLE_F16C
 #undef HWY_TARGET_INCLUDE
@@ -21,7 +21,7 @@
 #include <hwy/foreach_target.h>  // Before highway.h.
 #include <hwy/highway.h>
 
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
 HWY_BEFORE_NAMESPACE();
 namespace allot::kernels::simd::HWY_NAMESPACE {
 namespace {
@@ -40,8 +40,11 @@ namespace {
 // clang-format on
 
 constexpr Routines kRoutines = {
-    .instruction_set = HWY_TARGET == HWY_AVX2 ? "avx2" : "sse4",
+    .instruction_set = HWY_TARGET == HWY_AVX3   ? "avx512"
+                       : HWY_TARGET == HWY_AVX2 ? "avx2"
+                                                : "sse4",
     .lanes = kLanes,
+    .stores_parts = kHasMasks,
     .gather = Gather,
     .widen = Widen,
     .multiply = Multiply,
@@ -72,6 +75,10 @@ namespace allot::kernels::simd {
 std::span<const Routines* const> AvailableRoutines() {
   static const auto available = [] {
     std::vector<const Routines*> routines;
+#if HWY_TARGETS & HWY_AVX3
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+      routines.push_back(&N_AVX3::kRoutines);
+#endif
 #if HWY_TARGETS & HWY_AVX2
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
       routines.push_back(&N_AVX2::kRoutines);

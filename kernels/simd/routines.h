@@ -18,7 +18,9 @@ namespace allot::kernels::simd {
 
 // Channels are handled in blocks of two vectors, and a last one that may have only one.
 inline constexpr int kBlockVectors = 2;
-inline constexpr int64_t kMostLanes = 8;
+inline constexpr int64_t kMostLanes = 16;
+// Routines either store parts of vectors, or have vectors that a multiple of so many channels fills.
+inline constexpr int64_t kChannelUnit = 8;
 // With two vectors of channels, their sums fill twelve of x86's sixteen registers.
 inline constexpr int64_t kTileRows = 6;
 // Scratch arrays need this much more than their elements, since loops store whole vectors.
@@ -47,6 +49,7 @@ struct Results {
   std::byte* data;
   int64_t stride;  // In elements.
   int64_t vectors;
+  int64_t width;  // Of the channels. Less than the vectors hold only with `Routines::stores_parts`.
   const float* biases;
   Range<float> range;
 };
@@ -54,6 +57,8 @@ struct Results {
 // The patches of some pixels, as the rows of a panel. A panel is made of 32-bit words: one float32, or two codes as
 // int16, less their zero point.
 struct Patches {
+  static constexpr int64_t kCopiedBytes = 32;  // At a time. More would mostly straddle two cache lines.
+
   ops::Window2d window;
   DataType type;
   int32_t zero_point = 0;
@@ -61,7 +66,7 @@ struct Patches {
   int64_t depth() const { return window.y.filter * window.x.filter * window.input_channels; }
   int64_t words() const { return type == DataType::kFloat32 ? depth() : DivideUp(depth(), 2); }
   // In elements. A gathered row has room for the rest of its last vector.
-  int64_t stride() const { return is_pointwise() ? depth() : RoundUp(depth(), 8) + 2 * kMostLanes; }
+  int64_t stride() const { return is_pointwise() ? depth() : RoundUp(depth(), 8) + kCopiedBytes / 2; }
   // Whether the input is its own patches.
   bool is_pointwise() const {
     const auto is_plain = [](const ops::WindowAxis& axis) {
@@ -111,7 +116,7 @@ struct DepthwiseRows {
 };
 
 // A square of 4x4 outputs takes 36 products for each pair of channels instead of 144, in float32 whatever the type. The
-// channels must fill whole vectors. The weights are transformed, scaled, and [block][point][input channel][channel].
+// channels come in kChannelUnit. The weights are transformed, scaled, and [block][point][input channel][channel].
 struct Winograd {
   static constexpr int kOutputs = 4;
   static constexpr int kInputs = 6;
@@ -207,7 +212,8 @@ struct Transposition {
 
 struct Routines {
   std::string_view instruction_set;
-  int64_t lanes;  // float32 in a vector.
+  int64_t lanes;      // float32 in a vector.
+  bool stores_parts;  // Of vectors, as quickly as whole ones.
 
   // Of the output's pixels from `first` on.
   void (*gather)(const Patches&, const std::byte* input, int64_t first, int64_t count, std::byte* panel);
@@ -234,6 +240,7 @@ struct Routines {
   void (*step_lstm)(const LstmStep&);
 
   int64_t block() const { return lanes * kBlockVectors; }
+  bool can_store(int64_t channels) const { return stores_parts || channels % lanes == 0; }
 };
 
 // Those that this processor can run, the widest first.

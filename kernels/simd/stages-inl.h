@@ -53,10 +53,8 @@ HWY_NOINLINE void LookUp(const Stage& stage, const StageRun& __restrict run) {
         low = hn::SaturatedSub(low, hn::Set(kBytes, 16));
         high = hn::SaturatedSub(high, hn::Set(kBytes, 16));
       }
-      int8_t rest[kStep];
-      const bool is_whole = i + kStep <= run.width;
-      hn::StoreU(result, kBytes, is_whole ? output + i : rest);
-      if (!is_whole) std::copy_n(rest, run.width - i, output + i);
+      const int64_t rest = std::min(kStep, run.width - i);
+      StoreRest<kStep>(output + i, rest, [&](int8_t* place) ALLOT_INLINED { StoreFirst(result, kBytes, place, rest); });
     }
   }
 }

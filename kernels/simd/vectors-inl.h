@@ -10,7 +10,8 @@ using Ints = hn::Vec<decltype(kInts)>;
 constexpr int64_t kLanes = hn::MaxLanes(kFloats);
 constexpr int64_t kBlock = kLanes * kBlockVectors;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-static_assert(kLanes <= kMostLanes);
+constexpr bool kHasMasks = HWY_TARGET == HWY_AVX3;
+static_assert(kLanes <= (kHasMasks ? kMostLanes : kChannelUnit));
 
 template <int Value>
 constexpr std::integral_constant<int, Value> kCount;
@@ -52,39 +53,78 @@ HWY_INLINE Floats Clamp(Floats values, const Range<float>& range) {
   return hn::Min(hn::Set(kFloats, range.max), hn::Max(hn::Set(kFloats, range.min), values));
 }
 
-// Clamps, rounds and stores rows of so many vectors.
+// `count` is less than all lanes only with kHasMasks.
+template <typename D>
+HWY_INLINE void StoreFirst(hn::Vec<D> values, D lanes, hn::TFromD<D>* to, int64_t count) {
+  if constexpr (kHasMasks) {
+    hn::BlendedStore(values, hn::FirstN(lanes, count), lanes, to);
+  } else {
+    hn::StoreU(values, lanes, to);
+  }
+}
+
+// Has store(place) write the `count` elements, of at most a vector's, that belong at `to`.
+template <int64_t Lanes, typename T, typename Write>
+HWY_INLINE void StoreRest(T* to, int64_t count, const Write& store) {
+  T part[Lanes];
+  const bool is_direct = kHasMasks || count == Lanes;
+  store(is_direct ? to : part);
+  if (!is_direct) std::copy_n(part, count, to);
+}
+
+#undef ALLOT_X86
+#if HWY_TARGET == HWY_AVX3
+#define ALLOT_X86(name) _mm512_##name
+#elif HWY_TARGET == HWY_AVX2
+#define ALLOT_X86(name) _mm256_##name
+#else
+#define ALLOT_X86(name) _mm_##name
+#endif
+
+// Clamps and rounds four vectors into one of bytes, in half the instructions that Highway needs for each on its own.
+template <typename T>
+HWY_INLINE auto ToBytes(Floats a, Floats b, Floats c, Floats d, const Range<float>& range) {
+  constexpr hn::ScalableTag<T> kBytes;
+  const auto whole = [&](Floats x)
+                         ALLOT_INLINED { return ALLOT_X86(cvtps_epi32)(hn::Min(x, hn::Set(kFloats, range.max)).raw); };
+  const auto low = ALLOT_X86(packs_epi32)(whole(a), whole(b));
+  const auto high = ALLOT_X86(packs_epi32)(whole(c), whole(d));
+  const Ints mixed = {std::is_signed_v<T> ? ALLOT_X86(packs_epi16)(low, high) : ALLOT_X86(packus_epi16)(low, high)};
+  // Each 128 bits now have four codes of every vector.
+  static constexpr auto kOrder = [] {
+    std::array<int32_t, kLanes> order = {};
+    for (int i = 0; i < kLanes; ++i) order[i % 4 * (kLanes / 4) + i / 4] = i;
+    return order;
+  }();
+  return hn::Max(hn::BitCast(kBytes, hn::TableLookupLanes(mixed, hn::SetTableIndices(kInts, kOrder.data()))),
+                 hn::Set(kBytes, static_cast<T>(range.min)));
+}
+
+// Clamps, rounds and stores rows of so many vectors. `width` is less than they hold only with kHasMasks.
 template <int Vectors, typename T, int Count>
-HWY_INLINE void Store(const Floats (&values)[Count], const Range<float>& range, T* to, int64_t stride) {
-#if HWY_TARGET == HWY_AVX2
-  // Narrowing four vectors together takes half the instructions that Highway needs for each on its own.
+HWY_INLINE void Store(const Floats (&values)[Count], const Range<float>& range, T* to, int64_t stride,
+                      int64_t width = Vectors * kLanes) {
   if constexpr (sizeof(T) == 1) {
-    const __m256i least = _mm256_set1_epi8(static_cast<char>(static_cast<int>(range.min)));
+    constexpr hn::FixedTag<T, Vectors * kLanes> kRow;
     ALLOT_UNROLL for (int first = 0; first < Count; first += 4) {
-      const auto whole = [&](int i) ALLOT_INLINED {
-        return _mm256_cvtps_epi32(hn::Min(values[std::min(first + i, Count - 1)], hn::Set(kFloats, range.max)).raw);
-      };
-      const __m256i low = _mm256_packs_epi32(whole(0), whole(1));
-      const __m256i high = _mm256_packs_epi32(whole(2), whole(3));
-      const __m256i bytes =
-          _mm256_permutevar8x32_epi32(std::is_signed_v<T> ? _mm256_max_epi8(_mm256_packs_epi16(low, high), least)
-                                                          : _mm256_max_epu8(_mm256_packus_epi16(low, high), least),
-                                      _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+      const auto at = [&](int i) ALLOT_INLINED { return values[std::min(first + i, Count - 1)]; };
+      const auto bytes = ToBytes<T>(at(0), at(1), at(2), at(3), range);
       ALLOT_UNROLL for (int i = 0; i < 4; i += Vectors) {
         if (first + i < Count)
-          std::memcpy(to + (first + i) / Vectors * stride, reinterpret_cast<const T*>(&bytes) + i * kLanes,
-                      Vectors * kLanes);
+          StoreFirst(hn::LoadU(kRow, reinterpret_cast<const T*>(&bytes) + i * kLanes), kRow,
+                     to + (first + i) / Vectors * stride, width);
       }
     }
-    return;
-  }
-#endif
-  ALLOT_UNROLL for (int i = 0; i < Count; ++i) {
-    T* place = to + i / Vectors * stride + i % Vectors * kLanes;
-    if constexpr (std::is_same_v<T, float>) {
-      hn::StoreU(Clamp(values[i], range), kFloats, place);
-    } else {
-      const hn::Rebind<T, decltype(kInts)> codes;
-      hn::StoreU(hn::DemoteTo(codes, hn::NearestInt(Clamp(values[i], range))), codes, place);
+  } else {
+    constexpr hn::Rebind<T, decltype(kInts)> kElements;
+    ALLOT_UNROLL for (int i = 0; i < Count; ++i) {
+      T* place = to + i / Vectors * stride + i % Vectors * kLanes;
+      const int64_t count = i % Vectors == Vectors - 1 ? width - (Vectors - 1) * kLanes : kLanes;
+      if constexpr (std::is_same_v<T, float>) {
+        StoreFirst(Clamp(values[i], range), kElements, place, count);
+      } else {
+        StoreFirst(hn::DemoteTo(kElements, hn::NearestInt(Clamp(values[i], range))), kElements, place, count);
+      }
     }
   }
 }
@@ -104,10 +144,8 @@ HWY_INLINE void StoreRow(int64_t count, const Range<float>& range, T* to, const 
   for (; i < count; i += kLanes) {
     Floats values[1];
     compute(i, values);
-    T part[kLanes];
-    const bool is_whole = i + kLanes <= count;
-    Store<1>(values, range, is_whole ? to + i : part, 0);
-    if (!is_whole) std::copy_n(part, count - i, to + i);
+    const int64_t rest = std::min(kLanes, count - i);
+    StoreRest<kLanes>(to + i, rest, [&](T* place) ALLOT_INLINED { Store<1>(values, range, place, 0, rest); });
   }
 }
 

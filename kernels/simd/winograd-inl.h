@@ -47,7 +47,7 @@ struct Square {
         x(index % layer.squares_across() * Winograd::kOutputs) {}
 };
 
-// `to` gets all input channels for each of the 36 points, `point_stride` apart.
+// `to` gets all input channels for each of the 36 points, `point_stride` apart, and the rest of their last vector.
 template <typename T>
 HWY_NOINLINE void ReadSquare(const Winograd& layer, const T* input, Square square, float* to, int64_t point_stride) {
   constexpr int kSide = Winograd::kInputs;
@@ -71,7 +71,7 @@ HWY_NOINLINE void ReadSquare(const Winograd& layer, const T* input, Square squar
     for (int x = 0; x < kSide; ++x) {
       TransformInput(d + x, kSide);
       ALLOT_UNROLL for (int y = 0; y < kSide; ++y)
-          hn::Store(d[y * kSide + x], kFloats, to + (y * kSide + x) * point_stride + channel);
+          hn::StoreU(d[y * kSide + x], kFloats, to + (y * kSide + x) * point_stride + channel);
     }
   }
 }
@@ -98,7 +98,7 @@ HWY_NOINLINE void WriteSquare(const Winograd& layer, const float* from, Square s
     TransformOutput(m + y * kSide, 1);
     for (int x = 0; x < width; ++x) {
       Floats result[] = {m[y * kSide + x] + bias};
-      Store<1>(result, range, output + y * row_size + x * channels, 0);
+      Store<1>(result, range, output + y * row_size + x * channels, 0, std::min(kLanes, channels - channel));
     }
   }
 }
@@ -117,10 +117,10 @@ void MultiplySquares(const Winograd& layer, const Tile& tile, std::byte* output,
   alignas(kAlignment) static constexpr float kNoBiases[kBlock] = {};
   constexpr int64_t kPoints = Winograd::kPoints;
   const int64_t depth = layer.window.input_channels;
-  const float* last_weight = layer.weights + layer.window.output_channels * kPoints * depth;
+  const float* last_weight = layer.weights + RoundUp(layer.window.output_channels, kLanes) * kPoints * depth;
   float* products = scratch + kPoints * layer.point_stride();  // [square][point][channel of the block]
   for (int64_t channel = tile.first_channel; channel < tile.end_channel; channel += kBlock) {
-    const int64_t width = std::min(kBlock, tile.end_channel - channel);
+    const int64_t width = RoundUp(std::min(kBlock, tile.end_channel - channel), kLanes);
     const float* weights = layer.weights + channel * kPoints * depth;
     for (int64_t point = 0; point < kPoints; ++point, weights += depth * width) {
       const float* next = weights + depth * width;
@@ -135,6 +135,7 @@ void MultiplySquares(const Winograd& layer, const Tile& tile, std::byte* output,
                             reinterpret_cast<std::byte*>(products + point * kBlock),
                             kPoints * kBlock,
                             width / kLanes,
+                            width,
                             kNoBiases,
                             {-kInfinity, kInfinity}}});
     }

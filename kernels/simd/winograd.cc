@@ -37,11 +37,12 @@ Status Pack(const NodeView& node, const Scaling& scaling, const Routines& routin
   std::vector<float> taps;  // [y][x][input channel][channel of the block], and then the same with y transformed.
   std::vector<float> half_done;
   for (int64_t first = 0; first < channels; first += routines.block()) {
-    const int64_t width = std::min(routines.block(), channels - first);
+    const int64_t count = std::min(routines.block(), channels - first);
+    const int64_t width = RoundUp(count, routines.lanes);
     const int64_t plane = depth * width;
-    taps.resize(9 * plane);
+    taps.assign(9 * plane, 0);
     half_done.resize(kSide * 3 * plane);
-    for (int64_t i = 0; i < width; ++i) weights.Read(first + i, (first + i) * 9 * depth, 1, 9 * depth, &taps[i], width);
+    for (int64_t i = 0; i < count; ++i) weights.Read(first + i, (first + i) * 9 * depth, 1, 9 * depth, &taps[i], width);
     TransformTaps(taps.data(), 3 * plane, 3 * plane, half_done.data(), 3 * plane);
     float* block = packed + first * Winograd::kPoints * depth;
     for (int y = 0; y < kSide; ++y)
@@ -63,7 +64,7 @@ bool SuitsWinograd(const NodeView& node) {
   // or for a quantized layer, whose products are twice as fast to begin with, eight times.
   const bool quantized = IsCodeType(node.input().type);
   const int64_t least_channels = quantized ? 48 : 16;
-  const auto suits = [&](int64_t channels) { return channels >= least_channels && channels % 8 == 0; };
+  const auto suits = [&](int64_t channels) { return channels >= least_channels && channels % kChannelUnit == 0; };
   return is_plain(w.y) && is_plain(w.x) && suits(w.input_channels) && suits(w.output_channels) &&
          std::min(w.y.output, w.x.output) >= 3 && layer.squares() >= (quantized ? 36 : 12) &&
          node.input().type != DataType::kInt16;
@@ -84,7 +85,8 @@ Result<TiledLayer> PrepareWinograd(const NodeView& node, const Target& target) {
   const int64_t square_bytes = Winograd::kPoints * window.input_channels * int64_t{sizeof(float)};
   ALLOT_ASSIGN(
       const Bytes weights,
-      PackedWeights(node, scaling, "winograd", square_bytes * window.output_channels, target,
+      PackedWeights(node, scaling, "winograd", square_bytes * RoundUp(window.output_channels, target.routines.lanes),
+                    target,
                     [&](std::byte* to) { return Pack(node, scaling, target.routines, reinterpret_cast<float*>(to)); }));
 
   const Winograd layer = {

@@ -48,7 +48,8 @@ TEST_P(SimdLayers, Convolve) {
   for (int i = 0; i < 60; ++i) {
     const int64_t depth = Pick({1, 3, 4, 7, 16, 17, 33});
     Check("CONV_2D", {Pick({1, 1, 2}), Pick({5, 6, 13}), Pick({9, 12, 19, 35}), depth},
-          {Pick({1, 2, 5, 8, 9, 16, 17, 24, 40}), Pick({1, 1, 2, 3}), Pick({1, 1, 3, 5}), depth}, RandomWindow());
+          {Pick({1, 2, 5, 8, 9, 15, 16, 17, 24, 32, 33, 40, 49}), Pick({1, 1, 2, 3}), Pick({1, 1, 3, 5}), depth},
+          RandomWindow());
   }
 }
 
@@ -70,7 +71,7 @@ TEST_P(SimdLayers, ConvolveByWinograd) {
 
 TEST_P(SimdLayers, ConvolveDepthwise) {
   for (int i = 0; i < 60; ++i) {
-    const int64_t channels = Pick({1, 3, 4, 8, 9, 16, 23, 24, 40});
+    const int64_t channels = Pick({1, 3, 4, 8, 9, 16, 17, 23, 24, 32, 33, 40, 49});
     Check("DEPTHWISE_CONV_2D", {Pick({1, 1, 2}), Pick({9, 10, 41}), Pick({9, 11, 14, 15, 120}), channels},
           {1, Pick({1, 3, 3, 5}), Pick({1, 2, 3, 5}), channels}, RandomWindow());
   }
@@ -80,7 +81,7 @@ TEST_P(SimdLayers, ConvolveDepthwise) {
 TEST_P(SimdLayers, ConnectFully) {
   for (int i = 0; i < 25; ++i) {
     const int64_t depth = Pick({1, 2, 15, 64, 257, 1100});
-    Check("FULLY_CONNECTED", {Pick({1, 2, 5, 6, 7, 13, 97}), depth}, {Pick({1, 7, 8, 17, 33}), depth},
+    Check("FULLY_CONNECTED", {Pick({1, 2, 5, 6, 7, 13, 97}), depth}, {Pick({1, 7, 8, 16, 17, 32, 33}), depth},
           ops::FullyConnectedAttrs{});
   }
 }
@@ -114,7 +115,7 @@ TEST_P(SimdLayers, Resize) {
 
 TEST_P(SimdLayers, NormalizeAndSearchRows) {
   if (GetParam() == kInt16) GTEST_SKIP() << "It is not claimed";
-  for (const int64_t width : {1, 2, 7, 8, 9, 31, 32, 33, 100, 4096}) {
+  for (const int64_t width : {1, 2, 7, 8, 9, 15, 16, 17, 32, 33, 63, 64, 65, 100, 4096}) {
     SCOPED_TRACE(width);
     GraphBuilder b;
     const int x = b.Input(Spanning(GetParam(), 4), {Pick({1, 5, 40}), width});
