@@ -22,7 +22,9 @@ Result<const Routines*> ChooseRoutines() {
   ALLOT_REQUIRE(!available.empty(), kDevice, "it needs an x86-64 processor with SSE4 at least");
   ALLOT_ASSIGN(const IsaCap cap, IsaCapOfEnvironment());
   const int64_t most_lanes = cap == IsaCap::kSse4 ? 4 : cap == IsaCap::kAvx2 ? 8 : kernels::simd::kMostLanes;
-  return *std::ranges::find_if(available, [&](const Routines* routines) { return routines->lanes <= most_lanes; });
+  const auto found = std::ranges::find_if(available, [&](const Routines* each) { return each->lanes <= most_lanes; });
+  ALLOT_REQUIRE(found != available.end(), kDevice, "it was compiled for wider instructions than ALLOT_MAX_ISA allows");
+  return *found;
 }
 
 class SimdDelegate final : public Delegate {
@@ -62,9 +64,9 @@ class SimdDelegate final : public Delegate {
 }  // namespace
 
 Workload WorkloadOf(const NodeView& node) {
-  Workload load = allot::WorkloadOf(node, {.outputs = 8});
   const Result<const Routines*> routines = ChooseRoutines();
-  if (!routines.ok() || node.node().dynamic) return load;
+  if (!routines.ok() || node.node().dynamic) return allot::WorkloadOf(node, {});
+  Workload load = allot::WorkloadOf(node, {.outputs = static_cast<double>((*routines)->lanes)});
   // Most of an LSTM's time goes into products of one row.
   if (load.kind == WorkKind::kRecurrent) load = {WorkKind::kDense, {1, 2 * load.amounts[kOperations]}};
   // Elements that are no neighbours are transposed in squares.

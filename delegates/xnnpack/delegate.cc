@@ -146,7 +146,8 @@ class XnnpackDelegate final : public Delegate {
 Workload WorkloadOf(const NodeView& node) {
   constexpr int64_t kTapsInOnePass = 25;
   const bool real = node.precision() == Precision::kFloat32;
-  Workload load = allot::WorkloadOf(node, real ? ChannelGroups{16, 1} : ChannelGroups{8, 8});
+  const double lanes = 8 * std::max(HostProcessor().vector_width, 1.0);
+  Workload load = allot::WorkloadOf(node, real ? ChannelGroups{2 * lanes, 1} : ChannelGroups{lanes, 8});
   // A larger depthwise filter takes a far slower path.
   if (load.kind == WorkKind::kDepthwise && !node.node().dynamic &&
       ElementCount(node.input(1).shape, 0, 3) > kTapsInOnePass)

@@ -136,7 +136,7 @@ void Epilogue::Apply(const Stage& stage, StageRun run) const {
     run.width *= std::exchange(run.rows, 1);
     return routines_->apply_stage(stage, run);
   }
-  const int64_t unit = std::lcm(run.width, 4 * routines_->block());
+  const int64_t unit = std::lcm(run.width, 4 * kMostLanes);  // What the widest routines take at a time.
   const int64_t count = run.rows * run.width;
   if (run.operand_stride != 0 || unit > std::min(kMostSpelled, count / 2)) return routines_->apply_stage(stage, run);
 

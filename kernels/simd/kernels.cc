@@ -44,7 +44,7 @@ std::optional<LayerWork> WorkOfLayer(const NodeView& node, const Routines& routi
   if (node.type() == "BATCH_MATMUL") return WorkOfBatchMatMul(node, routines);
   if (node.type() == "RESIZE_BILINEAR") return WorkOfResize(node, routines);
   if (node.type() != "CONV_2D" && node.type() != "FULLY_CONNECTED") return {};
-  return SuitsWinograd(node) ? WorkOfWinograd(node) : WorkOfConvolution(node, routines);
+  return SuitsWinograd(node) ? WorkOfWinograd(node, routines) : WorkOfConvolution(node, routines);
 }
 
 Result<Kernel> Prepare(const Graph& graph, const Target& target) {

@@ -16,7 +16,7 @@ LayerWork WorkOfConvolution(const NodeView& node, const Routines& routines);
 
 bool SuitsWinograd(const NodeView& node);
 Result<TiledLayer> PrepareWinograd(const NodeView& node, const Target& target);
-LayerWork WorkOfWinograd(const NodeView& node);
+LayerWork WorkOfWinograd(const NodeView& node, const Routines& routines);
 
 // With a multiplier of 1.
 Result<TiledLayer> PrepareDepthwise(const NodeView& node, const Target& target);

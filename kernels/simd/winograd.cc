@@ -70,11 +70,11 @@ bool SuitsWinograd(const NodeView& node) {
          node.input().type != DataType::kInt16;
 }
 
-LayerWork WorkOfWinograd(const NodeView& node) {
+LayerWork WorkOfWinograd(const NodeView& node, const Routines& routines) {
   const Winograd layer = {ops::ConvWindow(node)};
   const auto points = static_cast<double>(layer.squares() * Winograd::kPoints);
   const auto inputs = static_cast<double>(layer.window.input_channels);
-  const auto outputs = static_cast<double>(layer.window.output_channels);
+  const auto outputs = static_cast<double>(RoundUp(layer.window.output_channels, routines.lanes));
   return {true, points * inputs * outputs, points * (inputs + outputs)};
 }
 
