@@ -1,4 +1,4 @@
-allot_component(allot_c IN allot SOURCES c/c_api.cc)
+allot_component(allot_c IN allot COLD SOURCES c/c_api.cc)
 
 if(ALLOT_JAVA)
   add_subdirectory(java)

@@ -13,13 +13,10 @@ allot_component(allot_core IN allot SOURCES
   precision.cc
   prices.cc
   relabelling.cc
-  rules.cc
-  support.cc
   tensor.cc
   tensor_info.cc
   text.cc
-  timing.cc
-  validate.cc)
+  timing.cc)
 
 allot_component(allot_definitions IN allot COLD SOURCES
   ops/basic_lstm.cc
@@ -72,7 +69,10 @@ allot_component(allot_definitions IN allot COLD SOURCES
   passes/remove_dead_nodes.cc
   passes/remove_identities.cc
   passes/simplify.cc
-  passes/update_lists.cc)
+  passes/update_lists.cc
+  rules.cc
+  support.cc
+  validate.cc)
 
 if(ALLOT_MINIMAL)
   set_source_files_properties(log.cc PROPERTIES COMPILE_DEFINITIONS ALLOT_MINIMAL)

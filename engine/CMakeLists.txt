@@ -1,4 +1,4 @@
-allot_component(allot_engine IN allot SOURCES
+allot_component(allot_engine IN allot COLD SOURCES
   bindings.cc
   call_steps.cc
   custom_operators.cc

@@ -67,7 +67,7 @@ void Bindings::Clear(TensorStore& store) {
 void Bindings::BeforeRun(const TensorStore& store) const {
   for (const auto& [key, binding] : bindings_) {
     if (key.first || binding.displaced) continue;
-    std::ranges::copy(binding.buffer.first(store.info(binding.tensor).byte_size()), store.data(binding.tensor));
+    std::copy_n(binding.buffer.data(), store.info(binding.tensor).byte_size(), store.data(binding.tensor));
   }
 }
 
@@ -75,7 +75,7 @@ Status Bindings::AfterRun(const TensorStore& store) const {
   for (const auto& [key, binding] : bindings_) {
     if (!key.first || binding.displaced) continue;
     ALLOT_TRY(CheckRoom(store.info(binding.tensor), binding.buffer));
-    std::ranges::copy(store.view(binding.tensor).bytes(), binding.buffer.data());
+    std::copy_n(store.data(binding.tensor), store.info(binding.tensor).byte_size(), binding.buffer.data());
   }
   return {};
 }

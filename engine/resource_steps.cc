@@ -57,7 +57,7 @@ Status AssignVariable(const Access& access) {
     ALLOT_ASSIGN(Buffer room, Buffer::Allocate(value.bytes().size()));
     variable = variables.insert_or_assign(access.handle(), Resources::Variable{value.info(), std::move(room)}).first;
   }
-  std::ranges::copy(value.bytes(), variable->second.values.data());
+  std::copy_n(value.bytes().data(), value.bytes().size(), variable->second.values.data());
   return {};
 }
 

@@ -71,7 +71,7 @@ Status TensorStore::Assign(int tensor, TensorView value) {
   ALLOT_REQUIRE(value.info().type == infos_[tensor].type, kInvalidInput, "the value is {}, but {} is declared",
                 Name(value.info().type), Name(infos_[tensor].type));
   ALLOT_TRY(Reshape(tensor, value.info().shape));
-  std::ranges::copy(value.bytes(), data(tensor));
+  std::copy_n(value.bytes().data(), value.bytes().size(), data(tensor));  // GCC 12's ranges::copy goes byte by byte.
   return {};
 }
 

@@ -29,7 +29,7 @@ float Round(std::span<float> values) {
 Result<float> RoundConstant(Tensor& tensor) {
   ALLOT_ASSIGN(const Bytes values, tensor.Values());
   ALLOT_ASSIGN(Buffer rounded, Buffer::Allocate(values.size()));
-  std::ranges::copy(values.span(), rounded.data());
+  std::copy_n(values.data(), values.size(), rounded.data());
   const float overflow = Round(rounded.as<float>());
   tensor.constant = {Bytes(std::move(rounded))};
   return overflow;
@@ -89,12 +89,14 @@ class SimulatedSegment {
           node, [&](int input) { WarnOfOverflow(node, input, graph_.tensors[input].constant ? "weight" : "input"); });
       for (const int output : node.outputs) WarnOfOverflow(node, output, "output");
     }
+    const auto copy_out = [&](int tensor, std::byte* to) {
+      const auto bytes = View(tensor).bytes();
+      std::copy_n(bytes.data(), bytes.size(), to);
+    };
     for (size_t i = 0; i < graph_.inputs.size(); ++i) {
-      if (graph_.tensors[graph_.inputs[i]].is_state)
-        std::ranges::copy(View(graph_.inputs[i]).bytes(), buffers.inputs[i]);
+      if (graph_.tensors[graph_.inputs[i]].is_state) copy_out(graph_.inputs[i], buffers.inputs[i]);
     }
-    for (size_t i = 0; i < graph_.outputs.size(); ++i)
-      std::ranges::copy(View(graph_.outputs[i]).bytes(), buffers.outputs[i]);
+    for (size_t i = 0; i < graph_.outputs.size(); ++i) copy_out(graph_.outputs[i], buffers.outputs[i]);
     return {};
   }
 
