@@ -16,6 +16,7 @@
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_SCALAR | HWY_EMU128))
 #define HWY_DISABLE_PCLMUL_AES
 #define HWY_DISABLE_F16C
+#define HWY_IS_DEBUG_BUILD 0  // Its assertions need its library.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/simd/routines.cc"
 #include <hwy/foreach_target.h>  // Before highway.h.
