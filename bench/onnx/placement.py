@@ -29,7 +29,8 @@ def cpu_layers(path: Path, chip: str) -> list[tuple[str, str]]:
     """Their types and names, without those that only hand tensors in and out."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-c", CONVERT, str(path.resolve()), chip]
-        log = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace").stdout
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    log = done.stdout + done.stderr
     table = log.partition("Network Layer Information Table")[2].partition("Feature Tensor Information Table")[0]
     rows = re.findall(r"\] \d+ +(\S+) +\S+ +(CPU|NPU|GPU) .* \w+:(\S+) *$", table, re.MULTILINE)
     if not rows:

@@ -151,6 +151,7 @@ Result<Module> ExpandForTflite(Module module) {
     for (Graph& graph : module.graphs) {
       RemoveDeadNodes(graph);
       for (Tensor& tensor : graph.tensors) tensor.shape_signature.clear();
+      const bool is_main = &graph == module.graphs.data();
       Builder builder(*module.registry);
       builder.graph = std::move(graph);
       for (const Node& node : std::exchange(builder.graph.nodes, {})) {
@@ -168,7 +169,7 @@ Result<Module> ExpandForTflite(Module module) {
                                          ops::ReshapeAttrs{shape}});
         }
       }
-      if (&graph != module.graphs.data()) CopyPassedInputs(builder);
+      if (!is_main) CopyPassedInputs(builder);
       graph = std::move(builder.graph);
       RemoveDeadNodes(graph);
     }

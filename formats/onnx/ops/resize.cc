@@ -74,7 +74,8 @@ double PositionOf(size_t coordinates, const Axis& axis, double output) {
       // ONNX's reference divides by the fractional length, and PyTorch and ONNX Runtime by the whole one.
       if (to > 1 && std::fabs(length - to) > 1e-5 * to)
         Refuse(
-            "it aligns corners at a scale that gives no whole size, on which runtimes differ; give the size instead");
+            "aligning corners at a scale that gives no whole size is not supported, since runtimes differ on it; give "
+            "the size instead");
       return to > 1 ? output * (from - 1) / (to - 1) : 0;
     case kAsymmetric:
       return output / axis.scale;
