@@ -61,7 +61,7 @@ Results Clip(const Call& call) {
 
 Results Power(const Call& call) {
   const Value x = call.in();
-  const std::optional<float> exponent = call.in(1).rank() <= x.rank() ? call.in(1).Scalar() : std::nullopt;
+  const float exponent = call.in(1).rank() <= x.rank() ? call.in(1).Scalar().value_or(0) : 0;  // 0 has no short cut.
   if (exponent == 2) return x * x;
   if (exponent == 3) return x * x * x;
   if (exponent == 0.5F && x.type() == kFloat32) return Sqrt(x);
